@@ -1,0 +1,24 @@
+package kv
+
+import "github.com/quorumlab/quorumlab/replog"
+
+// Verdict is a node's answer to a request.
+type Verdict uint8
+
+// The verdicts.
+const (
+	OK         Verdict = iota
+	NotLeader          // try the hint, or another node
+	Overloaded         // try again later
+)
+
+// Reply is what a client gets back. The value of a read travels beside it.
+type Reply struct {
+	Result
+	Client, Seq uint32
+	Verdict     Verdict
+	From, Hint  replog.ID
+}
+
+// ReplySize is the length of a reply on the wire, without a value.
+const ReplySize = 30
