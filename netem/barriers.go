@@ -3,7 +3,7 @@ package netem
 import "github.com/quorumlab/quorumlab/replog"
 
 // Barriers says which messages the faults in force lose. It has the blocked kinds for each pair
-// of seats, sender first, from 0. They act when a message is sent: one on the wire still arrives.
+// of nodes, sender first, by ID-1. They act when a message is sent: one on the wire still arrives.
 type Barriers [][]KindSet
 
 // KindSet is a set of message kinds.
@@ -12,27 +12,29 @@ type KindSet uint16
 const allKinds = KindSet(1<<replog.KindCount - 1)
 
 // NewBarriers returns barriers that block nothing.
-func NewBarriers(seats int) Barriers {
-	b := make(Barriers, seats)
+func NewBarriers(nodes int) Barriers {
+	b := make(Barriers, nodes)
 	for i := range b {
-		b[i] = make([]KindSet, seats)
+		b[i] = make([]KindSet, nodes)
 	}
 	return b
 }
 
-// Blocks reports whether a message between two seats is lost.
-func (b Barriers) Blocks(from, to int, kind replog.Kind) bool { return b[from-1][to-1]>>kind&1 != 0 }
+// Blocks reports whether a message between two nodes is lost.
+func (b Barriers) Blocks(from, to replog.ID, kind replog.Kind) bool {
+	return b[from-1][to-1]>>kind&1 != 0
+}
 
-// Add raises the barriers of a fault, whose groups have been resolved to seats.
+// Add raises the barriers of a fault, whose groups have been resolved to nodes.
 func (b Barriers) Add(f Fault, groups []replog.Set) {
 	everyone := replog.FirstN(len(b))
 	switch f.Kind {
 	case Isolate:
-		for seat := range groups[0].All() {
-			b.cut(everyone, replog.SetOf(seat), f.OneWay)
+		for node := range groups[0].All() {
+			b.cut(everyone, replog.SetOf(node), f.OneWay)
 		}
 	case Partition:
-		// Seats that no group names form one more.
+		// Nodes that no group names form one more.
 		for _, group := range groups {
 			b.cut(group, everyone&^group, false)
 		}
@@ -61,12 +63,12 @@ func (b Barriers) block(senders, receivers replog.Set, kinds KindSet) {
 	}
 }
 
-// Reach returns the seats that seat can exchange heartbeats with, itself included.
-func (b Barriers) Reach(seat int) replog.Set {
+// Reach returns the nodes that node can exchange heartbeats with, itself included.
+func (b Barriers) Reach(node replog.ID) replog.Set {
 	var reach replog.Set
-	for other := 1; other <= len(b); other++ {
-		if !b.Blocks(seat, other, replog.Heartbeat) && !b.Blocks(other, seat, replog.Heartbeat) {
-			reach = reach.With(replog.ID(other))
+	for other := range replog.FirstN(len(b)).All() {
+		if !b.Blocks(node, other, replog.Heartbeat) && !b.Blocks(other, node, replog.Heartbeat) {
+			reach = reach.With(other)
 		}
 	}
 	return reach

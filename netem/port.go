@@ -123,19 +123,17 @@ func (f *flow) delay(link *Link) time.Duration {
 	return max(0, delay)
 }
 
-func (f *flow) happens(chance float64) bool { return chance > 0 && f.random.Float64() < chance }
-
 // loses decides the fate of the next packet.
 func (f *flow) loses(loss *Loss) bool {
 	if f.bad {
-		f.bad = loss.P > 0 && !f.happens(loss.R)
+		f.bad = loss.P > 0 && !happens(f.random, loss.R)
 	} else {
-		f.bad = f.happens(loss.P)
+		f.bad = happens(f.random, loss.P)
 	}
 	if f.bad {
-		return f.happens(loss.Bad)
+		return happens(f.random, loss.Bad)
 	}
-	return f.happens(loss.Good)
+	return happens(f.random, loss.Good)
 }
 
 func (f *flow) datagram(departs time.Duration, link *Link, packets int) Transit {
@@ -145,12 +143,12 @@ func (f *flow) datagram(departs time.Duration, link *Link, packets int) Transit 
 			t.Copies = 0
 		}
 	}
-	if t.Copies == 1 && f.happens(link.Duplicate) {
+	if t.Copies == 1 && happens(f.random, link.Duplicate) {
 		t.Copies = 2
 	}
 	for i := range t.Copies {
 		t.Arrivals[i] = departs + f.delay(link)
-		if f.happens(link.Reorder) {
+		if happens(f.random, link.Reorder) {
 			t.Arrivals[i] += Between(0, link.ReorderBy).Sample(f.random)
 		}
 	}

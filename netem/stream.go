@@ -42,7 +42,7 @@ func (f *flow) stream(departs time.Duration, link *Link, minRTO time.Duration, p
 // the timeout, which doubles. By then a burst is over, so it meets the long-run loss rate.
 func (f *flow) retransmit(link *Link, first, rto time.Duration) (wait time.Duration, delivered bool) {
 	wait = first
-	for timeouts := 0; f.happens(link.Loss.Mean()); timeouts++ {
+	for timeouts := 0; happens(f.random, link.Loss.Mean()); timeouts++ {
 		if timeouts == maxTimeouts {
 			return 0, false
 		}

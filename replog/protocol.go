@@ -63,3 +63,12 @@ func DefaultLimits() Limits {
 
 // MaxWindow is the most entries that a caller may keep proposed and not yet committed.
 const MaxWindow = 1 << 14
+
+// DefaultConfig returns the lab's default settings for one of the founders 1 to nodes.
+func (p Protocol) DefaultConfig(id ID, nodes int) Config {
+	cfg := Config{ID: id, Founders: FirstN(nodes), Election: election.Default(), Seed: uint64(id), Limits: DefaultLimits(), Options: map[string]string{}}
+	for _, key := range p.Keys {
+		cfg.Options[key.Name] = key.Default
+	}
+	return cfg
+}

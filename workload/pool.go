@@ -155,14 +155,14 @@ func (p *Pool) Waiting() time.Duration {
 
 // Unfinished visits the operations scheduled before end that have not ended, whether or not they
 // ever got a client. It uses the pool up.
-func (p *Pool) Unfinished(end time.Duration, visit func(op Operation, began bool)) {
+func (p *Pool) Unfinished(end time.Duration, visit func(Operation)) {
 	for i := range p.clients {
 		if c := &p.clients[i]; c.state != idle && c.op.Scheduled < end {
-			visit(c.op, true)
+			visit(c.op)
 		}
 	}
 	for p.Waiting() < end {
 		op, _ := p.draw(0, p.begun)
-		visit(op, false)
+		visit(op)
 	}
 }

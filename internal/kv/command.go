@@ -99,3 +99,16 @@ type Result struct {
 	// Seen is the stamp that the key had before the command. A scan folds those of its records.
 	Seen Stamp
 }
+
+// Values makes the values that clients write. The zero value is ready for use.
+type Values struct{ buffer []byte }
+
+// For returns a command's value, which starts with its stamp. It is valid until the next call.
+func (v *Values) For(c Command) []byte {
+	size := c.ValueSize()
+	if size+8 > len(v.buffer) {
+		v.buffer = make([]byte, size+8)
+	}
+	binary.LittleEndian.PutUint64(v.buffer, uint64(c.Stamp()))
+	return v.buffer[:size]
+}

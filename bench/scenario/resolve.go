@@ -1,0 +1,273 @@
+package scenario
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/quorumlab/quorumlab/internal/kv"
+	"github.com/quorumlab/quorumlab/internal/seeds"
+	"github.com/quorumlab/quorumlab/internal/trial"
+	"github.com/quorumlab/quorumlab/netem"
+	"github.com/quorumlab/quorumlab/replog"
+	"github.com/quorumlab/quorumlab/workload"
+)
+
+// Setting is one contestant at one point of the sweep, with every key resolved.
+type Setting struct {
+	Trials int
+	spec   trial.Spec
+	// The layers that it came from:
+	catalog        *catalog
+	preset, stated document
+}
+
+// Spec returns trial number n, from 1. Its seed, as a scenario's, replays it as the first trial.
+func (s *Setting) Spec(n int) *trial.Spec {
+	spec := s.spec
+	if n > 1 {
+		spec.Seed = seeds.Derive(spec.Seed, "trial", n) >> 24 // short enough for a spreadsheet
+	}
+	return &spec
+}
+
+// Resolve checks and resolves one contestant at one point.
+func (s *Scenario) Resolve(point int, c Contestant) (*Setting, error) {
+	d, err := s.at(point, c)
+	if err != nil {
+		return nil, err
+	}
+	r := resolver{Scenario: s, stated: d}
+	r.Protocol, r.Label, r.Node.Replica.Options = c.Protocol, c.Label, map[string]string{}
+	for _, step := range []func() error{r.applyKeys, r.readTrace, r.readFaults, r.buildHardware, r.deriveDefaults, r.checkFit, r.checkLimits, r.checkProtocol} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return &Setting{r.trials, r.Spec, s.catalog, r.preset, d}, nil
+}
+
+type resolver struct {
+	*Scenario
+	settings
+	// preset is the hardware's document, and stated is the user's.
+	preset, stated document
+	// changes has what each Set fault does, by its index among the faults.
+	changes map[int]change
+}
+
+func (r *resolver) applyKeys() (err error) {
+	for _, apply := range r.catalog.defaults {
+		apply(&r.settings)
+	}
+	r.Workload.Mix[workload.Update], r.Workload.MaxScan = 1, 1
+	if r.preset, err = r.readPreset(); err != nil {
+		return err
+	}
+	if file, ok := r.stated.get("workload.ycsb"); ok {
+		ycsb, err := load(r.files, file, readYCSB)
+		if err != nil {
+			return err
+		}
+		w := &r.Workload
+		w.Mix, w.Values, w.Keys, w.Distribution, w.MaxScan, w.RecordBytes = ycsb.Mix, ycsb.Values, ycsb.Keys, ycsb.Distribution, ycsb.MaxScan, ycsb.RecordBytes
+	}
+	for _, k := range r.catalog.keys {
+		if v, ok := r.lookup(k.Name); ok && k.compile != nil {
+			apply, err := k.compile(v)
+			if err != nil {
+				return err
+			}
+			apply(&r.settings)
+		}
+	}
+	if r.stated.has("workload.reads") {
+		r.Workload.Mix = workload.Mix{workload.Read: r.reads, workload.Update: 1 - r.reads}
+	}
+	return nil
+}
+
+func (r *resolver) lookup(key string) (value, bool) {
+	if v, ok := r.stated.get(key); ok {
+		return v, true
+	}
+	return r.preset.get(key)
+}
+
+func (r *resolver) readTrace() error {
+	file, ok := r.stated.get("workload.trace")
+	if !ok {
+		return nil
+	}
+	trace, err := load(r.files, file, readTrace)
+	if err != nil {
+		return err
+	}
+	r.Workload.Trace = trace
+	if !r.stated.has("duration") {
+		r.Duration = (trace[len(trace)-1].At + time.Millisecond).Truncate(time.Millisecond)
+	}
+	return nil
+}
+
+func (r *resolver) deriveDefaults() error {
+	hardware := r.Hardware(nil)
+	peerTrip, clientTrip := hardware.RoundTrips()
+	commit := peerTrip + r.machine.Disk.Sync.Typical()
+	n, timing, limits := &r.Node, &r.Node.Replica.Election, &r.Node.Replica.Limits
+
+	r.Workload.Timeout = cmp.Or(r.Workload.Timeout, max(100*time.Millisecond, 4*(clientTrip+commit+n.Batch.Linger)))
+	timing.Timeout = cmp.Or(timing.Timeout, max(150*time.Millisecond, 5*commit))
+	timing.Heartbeat = cmp.Or(timing.Heartbeat, timing.Timeout/10)
+	if !r.stated.has("election.spread") {
+		timing.Spread = timing.Timeout
+	}
+	limits.InflightMessages = cmp.Or(limits.InflightMessages, max(replog.DefaultLimits().InflightMessages, 2*n.Batch.Window))
+	limits.InflightBytes = max(limits.InflightBytes, limits.MessageBytes)
+	if n.Snapshot.Every == 0 {
+		n.Snapshot.Every, n.Snapshot.Amortize = 100_000, true
+	}
+	if r.Workload.RecordBytes > 0 {
+		n.Preload = kv.Preload{Keys: r.Workload.Keys, Bytes: r.Workload.RecordBytes}
+	}
+	r.Leader, n.IndexReads = replog.ID(r.leader), r.readMode == "index"
+	return nil
+}
+
+// checkFit refuses keys that contradict each other.
+func (r *resolver) checkFit() error {
+	switch w := &r.Workload; {
+	case r.leader > r.Nodes:
+		return r.stated.blame("leader", "nodes").errorf("the leader is node %d, but there are only %d; lower leader or raise nodes", r.leader, r.Nodes)
+	case w.Proposers > r.Nodes:
+		return r.stated.blame("workload.proposers", "nodes").errorf("%d proposers need as many nodes, but there are %d", w.Proposers, r.Nodes)
+	case r.Node.Replica.Election.Validate() != nil:
+		timing := r.Node.Replica.Election
+		return r.stated.blame("election.heartbeat", "election.timeout").errorf(
+			"election.heartbeat (%v) must be at most half of election.timeout (%v); lower the one or raise the other", timing.Heartbeat, timing.Timeout)
+	case (w.Clients > 0 || w.Trace != nil) && w.RampTo != nil:
+		return r.stated.blame("workload.ramp_to").errorf("only an open loop has a rate to ramp; set workload.rate")
+	}
+	if !r.Protocol.Leaderless {
+		r.Workload.Proposers = 1
+	}
+	return nil
+}
+
+const (
+	// maxEvents keeps one trial within hours of work.
+	maxEvents = 1e10
+	// maxState is the stores of all nodes. Snapshots and logs make the real need a few times that.
+	maxState = 4 << 30
+)
+
+func (r *resolver) checkLimits() error {
+	w, length := &r.Workload, r.End()
+	rate := w.Rate
+	if w.RampTo != nil {
+		rate = max(rate, *w.RampTo)
+	}
+	for _, f := range r.Faults {
+		if f.Rate != nil {
+			rate = max(rate, *f.Rate)
+		}
+	}
+	keys := float64(w.Keys)
+	if w.Clients == 0 && w.Trace == nil {
+		if requests := rate * length.Seconds(); requests > maxEvents {
+			return r.stated.blame("workload.rate", "duration").errorf("a trial would have %.2g requests, and the limit is 10^10; lower the rate or the duration", requests)
+		} else if w.RecordBytes == 0 {
+			keys = min(keys, requests)
+		}
+	}
+	if beats := float64(length/r.Node.Replica.Election.Heartbeat) * float64(r.Nodes); beats > maxEvents/10 {
+		return r.stated.blame("election.heartbeat", "election.timeout", "duration").errorf("a trial would have %.2g heartbeats, and the limit is 10^9; raise the heartbeat or lower the duration", beats)
+	}
+	record := 0.0
+	for _, v := range w.Values {
+		record += v.Share * float64(v.Bytes)
+	}
+	const tableEntry = 32
+	if state := (keys*max(record, float64(w.RecordBytes)) + tableEntry*float64(w.Keys)) * float64(r.Nodes); state > maxState {
+		return r.stated.blame("workload.keys", "workload.value", "workload.ycsb", "nodes").errorf(
+			"the nodes would hold %s of data, and the limit is 4 GiB; lower workload.keys or workload.value", humanize.IBytes(uint64(state)))
+	}
+	if _, _, err := r.Schedule(); err != nil {
+		return r.stated.blame("faults").errorf("%v", err)
+	}
+	return nil
+}
+
+// checkProtocol opens a replica, to learn whether it takes its options and has what is needed.
+func (r *resolver) checkProtocol() error {
+	replica, err := r.Protocol.Open(r.NodeConfig(1, 0).Replica, nil)
+	if err != nil {
+		return r.stated.blame("protocols").errorf("%s refuses these settings: %v", r.Protocol.Name, err)
+	}
+	lacks := func(key, what string) error {
+		return r.stated.blame(key).errorf("%s has no %s; remove that, or leave the protocol out", r.Protocol.Name, what)
+	}
+	if _, can := replica.(replog.Reader); !can && r.Node.IndexReads {
+		return lacks("reads", "index reads")
+	}
+	for _, f := range r.Faults {
+		if _, can := replica.(replog.Transferer); !can && f.Kind == netem.Transfer {
+			return lacks("faults", "leader transfer")
+		}
+		if _, can := replica.(replog.Replacer); !can && f.Kind == netem.Replace {
+			return lacks("faults", "member replacement")
+		}
+	}
+	return nil
+}
+
+// Effective is a key with the value that a run had.
+type Effective struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+	// Stated says that the scenario or a flag gave it.
+	Stated bool `json:"stated,omitempty"`
+}
+
+// Effective lists the value of every key that has one, defaults included.
+func (s *Setting) Effective() (all []Effective) {
+	n, timing := &s.spec.Node, &s.spec.Node.Replica.Election
+	w := &s.spec.Workload
+	derived := map[string]any{
+		"duration": s.spec.Duration, "workload.timeout": w.Timeout, "replication.inflight": n.Replica.Limits.InflightMessages,
+		"election.timeout": timing.Timeout, "election.spread": timing.Spread, "election.heartbeat": timing.Heartbeat,
+		"snapshot.every": s.catalog.byName["snapshot.every"].Default,
+	}
+	var displaced []string
+	if w.Clients > 0 || w.Trace != nil {
+		displaced = append(displaced, "workload.rate")
+	}
+	if s.stated.has("workload.ycsb") {
+		displaced = append(displaced, "workload.reads", "workload.value", "workload.keys", "workload.distribution")
+	}
+	if s.stated.has("network.rtt") {
+		displaced = append(displaced, rivals["network.rtt"]...)
+	}
+	for _, k := range s.catalog.keys {
+		e := Effective{Key: k.Name, Value: k.Default}
+		if v, ok := s.stated.get(k.Name); ok {
+			e.Value, e.Stated = v.typed(), true
+		} else if slices.Contains(displaced, k.Name) {
+			continue
+		} else if v, ok := s.preset.get(k.Name); ok {
+			e.Value = v.typed()
+		} else if v, ok := derived[k.Name]; ok {
+			e.Value = fmt.Sprint(v)
+		} else if e.Value == "" || strings.HasPrefix(e.Value, "(") {
+			continue
+		}
+		if !slices.Contains(outlineKeys, k.Name) {
+			all = append(all, e)
+		}
+	}
+	return all
+}

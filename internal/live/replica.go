@@ -1,0 +1,236 @@
+package live
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/quorumlab/quorumlab/internal/kv"
+	"github.com/quorumlab/quorumlab/internal/node"
+	"github.com/quorumlab/quorumlab/internal/trial"
+	"github.com/quorumlab/quorumlab/internal/wal"
+	"github.com/quorumlab/quorumlab/netem"
+	"github.com/quorumlab/quorumlab/replog"
+)
+
+// replica is one node's process. It is the loop's actor and the node's node.World.
+type replica struct {
+	loop
+	boot
+	protocols []replog.Protocol
+	// node is nil before the order to open, and after a failure.
+	node *node.Node
+	// opened is closed by that order. Until then, peers' messages wait in their sockets.
+	opened chan struct{}
+	// turnAt is the time of the present turn.
+	turnAt time.Duration
+	pace   float64
+
+	conditions
+	port    *netem.Port
+	clients netem.ClientLinks
+	regions []uint8
+	// run leads to the clients. peers and bulk, for snapshots, are indexed by ID-1, and nil while
+	// there is no connection.
+	run         *outlet
+	peers, bulk []*outlet
+
+	log     *wal.Log
+	records [][]byte
+	syncs   chan *wal.Batch
+	// stalled keeps a batch from the disk. It then waits in withheld.
+	stalled             bool
+	withheld            *wal.Batch
+	syncBegan, diskBusy time.Duration
+
+	digests    []byte
+	nextReport time.Duration
+}
+
+func (r *replica) local(now time.Duration) time.Duration { return time.Duration(float64(now) * r.pace) }
+
+func (r *replica) report(what report) { r.run.send(controlFrame, 0, 0, mustJSON(what)) }
+
+// halt stops the node, and leaves it to the run to say why and to end the process.
+func (r *replica) halt(why report) {
+	r.node = nil
+	r.report(why)
+}
+
+func (r *replica) receive(now time.Duration, f frame) error {
+	r.turnAt = now
+	switch fromRun := f.from == replog.None; {
+	case fromRun && f.kind == controlFrame:
+		var o order
+		if err := json.Unmarshal(f.body, &o); err != nil {
+			return err
+		}
+		r.obey(o)
+	case r.node == nil:
+	case fromRun && f.kind == requestsFrame && int(f.tag) < len(r.Hardware.ToClient):
+		return r.request(r.local(now), f)
+	case !fromRun && f.kind == messageFrame && replog.Kind(f.tag) < replog.KindCount:
+		err := r.node.Receive(r.local(now), f.from, replog.Kind(f.tag), f.body)
+		if err != nil && !errors.Is(err, replog.ErrMalformed) {
+			r.halt(report{Violation: err.Error()})
+		}
+		return err
+	default:
+		return errBadFrame
+	}
+	return nil
+}
+
+func (r *replica) request(now time.Duration, f frame) error {
+	for rest := f.body; len(rest) > 0; {
+		c, value, next, err := kv.Decode(rest)
+		if err != nil {
+			return err
+		}
+		if int(c.Client) >= len(r.regions) {
+			r.regions = kv.Extend(r.regions, int(c.Client)+1)
+		}
+		r.regions[c.Client], rest = f.tag, next
+		r.node.Request(now, c, value)
+	}
+	return nil
+}
+
+func (r *replica) obey(o order) {
+	switch {
+	case o.Conditions != nil:
+		r.conditions = *o.Conditions
+	case o.Stall != nil:
+		r.stalled = *o.Stall
+		r.offerBatch()
+	case r.node == nil:
+	case o.Transfer != replog.None:
+		r.node.Transfer(o.Transfer)
+	case o.Replace != nil:
+		r.node.Replace(o.Replace[0], o.Replace[1])
+	}
+}
+
+// open comes before the first turn.
+func (r *replica) open(o *opening) (err error) {
+	at := slices.IndexFunc(r.protocols, func(p replog.Protocol) bool { return p.Name == o.Protocol })
+	if at < 0 {
+		return fmt.Errorf("its program has no protocol %s; start it from the same program as the run", o.Protocol)
+	}
+	c := clock{zero: time.Now(), shared: o.Zero != nil}
+	if c.shared {
+		c.zero = c.zero.Add(o.Zero.Sub(c.zero)) // this keeps the monotonic reading
+	}
+	r.conditions, r.pace = o.Conditions, o.Pace
+	r.port, r.clients = netem.NewPort(&r.Hardware, r.Seats[r.ID-1], o.Seed), netem.NewClientLinks(&r.Hardware, o.Seed+uint64(r.ID))
+	o.Config.Replica.Now = r.local(c.now())
+	if r.node, err = node.Open(r.protocols[at], o.Config, r.records, r); err != nil {
+		return err
+	}
+	r.records = nil
+	r.begin(c)
+	return nil
+}
+
+func (r *replica) finishTurn(now time.Duration) (next time.Duration) {
+	next = replog.Never
+	if r.turnAt = now; r.node != nil {
+		deadline, err := r.node.Flush(r.local(now))
+		if now >= r.nextReport {
+			r.reportUsage(now)
+		}
+		if next = r.nextReport; err != nil {
+			r.halt(report{Violation: err.Error()})
+		} else if deadline != replog.Never {
+			next = min(next, time.Duration(float64(deadline)/r.pace)+1)
+		}
+	}
+	for _, outlets := range [][]*outlet{r.peers, r.bulk} {
+		for _, o := range outlets {
+			if o != nil {
+				o.flush()
+			}
+		}
+	}
+	r.run.flush()
+	return next
+}
+
+func (r *replica) reportUsage(now time.Duration) {
+	r.nextReport = now + reportEvery
+	r.run.send(digestsFrame, 0, 0, r.digests)
+	r.digests = r.digests[:0]
+	r.report(report{Late: r.late.p99(), Usage: &trial.Usage{
+		Counters: r.node.Counters, CPU: cpuTime(), Link: r.port.Busy - r.port.Backlog(now), Disk: r.diskBusy,
+	}})
+}
+
+func (r *replica) Send(m replog.Message) {
+	if int(m.To) > len(r.Seats) || r.Seats[m.To-1] == 0 || r.Barriers.Blocks(r.ID, m.To, m.Kind) {
+		return
+	}
+	to := r.peers[m.To-1]
+	if m.Kind == replog.Snapshot {
+		to = r.bulk[m.To-1]
+	}
+	transit := r.port.Send(r.turnAt, r.Seats[m.To-1], m.Kind, len(m.Data))
+	if to == nil || to.congested() {
+		return
+	}
+	for _, at := range transit.Arrivals[:transit.Copies] {
+		to.send(messageFrame, byte(m.Kind), r.stamp(r.turnAt, at), m.Data)
+	}
+}
+
+func (r *replica) Reply(reply kv.Reply, value []byte) {
+	departs := r.port.SendReply(r.turnAt, kv.ReplySize+len(value))
+	delay, arrives := r.clients.ToClient(int(r.regions[reply.Client]), r.Seats[r.ID-1])
+	if arrives {
+		// Rounding up to the emulator's own precision lets the replies of a turn share a frame.
+		const grain = 4 * time.Microsecond
+		wait := (departs + delay - r.turnAt + grain - 1) / grain * grain
+		r.run.extend(repliesFrame, 0, r.stamp(r.turnAt, r.turnAt+wait))
+		r.run.filling = appendReply(r.run.filling, reply, value)
+	}
+}
+
+func (r *replica) Write(w replog.Write) { r.log.Append(w) }
+
+func (r *replica) Sync() {
+	r.withheld, r.syncBegan = r.log.Take(), r.turnAt
+	r.offerBatch()
+}
+
+func (r *replica) offerBatch() {
+	if r.withheld != nil && !r.stalled {
+		r.syncs <- r.withheld
+		r.withheld = nil
+	}
+}
+
+// commit runs the syncs, one at a time.
+func (r *replica) commit() {
+	for batch := range r.syncs {
+		err := r.log.Commit(batch, func() {
+			r.turn(func(now time.Duration) {
+				if r.diskBusy += now - r.syncBegan; r.node != nil {
+					r.node.Synced(r.local(now))
+				}
+			})
+		})
+		if err != nil {
+			r.turn(func(time.Duration) { r.halt(report{Failure: err.Error()}) })
+			return
+		}
+	}
+}
+
+func (r *replica) Applying(int) {}
+
+func (r *replica) Applied(index, digest uint64) {
+	r.digests = le.AppendUint64(le.AppendUint64(r.digests, index), digest)
+}
+
+func (r *replica) Observe(e node.Event) { r.report(report{Event: &e}) }

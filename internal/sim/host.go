@@ -1,0 +1,175 @@
+package sim
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/quorumlab/quorumlab/internal/kv"
+	"github.com/quorumlab/quorumlab/internal/node"
+	"github.com/quorumlab/quorumlab/internal/timeq"
+	"github.com/quorumlab/quorumlab/netem"
+	"github.com/quorumlab/quorumlab/replog"
+)
+
+const (
+	// maxInbox stands for a node's socket buffers: requests beyond it are lost.
+	maxInbox = 1 << 20
+	// requestShare is the CPU time that a turn gives to requests before it serves peers again.
+	requestShare = 200 * time.Microsecond
+)
+
+// host is a simulated machine. It is its node's node.World.
+type host struct {
+	w    *world
+	id   replog.ID
+	seat int
+	// node is nil while the host is down.
+	node   *node.Node
+	paused bool
+	// past adds up the counters of earlier lives.
+	past node.Counters
+
+	// clock is when the CPU is next free. During a turn it moves on with each cost.
+	clock, cpuBusy time.Duration
+	// pace is how fast the node's own clock runs.
+	pace float64
+	// wake is the node's deadline, and next is the start of the next turn.
+	wake, next time.Duration
+
+	packets  timeq.Queue[packet]
+	requests timeq.Queue[kv.Command]
+	port     *netem.Port
+	disk     disk
+}
+
+type packet struct {
+	data    []byte
+	departs time.Duration
+	// from is None for a packet that never left its crashed sender.
+	from  replog.ID
+	kind  replog.Kind
+	trace int32
+}
+
+func (h *host) machine() *netem.Machine { return &h.w.hardware.Machines[h.seat-1] }
+
+func (h *host) pay(cost time.Duration) {
+	h.clock += cost
+	h.cpuBusy += cost
+}
+
+// local returns the time on the node's own clock.
+func (h *host) local() time.Duration {
+	if h.pace == 1 {
+		return h.clock
+	}
+	return time.Duration(float64(h.clock) * h.pace)
+}
+
+// expect makes sure of a turn for an input that arrives at the given time.
+func (h *host) expect(at time.Duration) {
+	if !h.paused {
+		h.next = min(h.next, max(at, h.clock))
+	}
+}
+
+func (h *host) reschedule() {
+	h.next = replog.Never
+	h.expect(min(h.wake, h.packets.Next(), h.requests.Next(), h.disk.next()))
+}
+
+func (h *host) turn(now time.Duration) {
+	h.clock = now
+	if err := h.work(now); err != nil {
+		h.w.director.Monitor.Fail(fmt.Errorf("node %d stopped: %w", h.id, err))
+	}
+	h.reschedule()
+}
+
+func (h *host) work(now time.Duration) error {
+	if h.node == nil {
+		h.discard(now)
+		return nil
+	}
+	cpu := &h.machine().CPU
+	if h.disk.next() <= now {
+		h.traceSync()
+		h.disk.complete()
+		h.node.Synced(h.local())
+	}
+	for h.packets.Next() <= now {
+		p := h.packets.Pop()
+		if p.from != replog.None {
+			h.traceArrival(p)
+			h.pay(cpu.MessageCost(len(p.data)))
+			if err := h.node.Receive(h.local(), p.from, p.kind, p.data); err != nil {
+				return err
+			}
+		}
+		h.w.buffers.put(p.data)
+	}
+	for limit := h.clock + requestShare; h.requests.Next() <= now && h.clock < limit; {
+		c := h.requests.Pop()
+		h.pay(cpu.Request)
+		h.node.Request(h.local(), c, h.w.values.For(c))
+	}
+	deadline, err := h.node.Flush(h.local())
+	if h.wake = deadline; h.pace != 1 && deadline != replog.Never {
+		h.wake = time.Duration(math.Ceil(float64(deadline)/h.pace)) + 1
+	}
+	return err
+}
+
+// discard loses what has reached a host that is down.
+func (h *host) discard(now time.Duration) {
+	for h.packets.Next() <= now {
+		h.w.buffers.put(h.packets.Pop().data)
+	}
+	for h.requests.Next() <= now {
+		h.requests.Pop()
+	}
+}
+
+func (h *host) Send(m replog.Message) {
+	w := h.w
+	h.pay(h.machine().CPU.MessageCost(len(m.Data)))
+	trace := h.traceSend(m)
+	if int(m.To) > len(w.hosts) || w.hosts[m.To-1] == nil || w.barriers.Blocks(h.id, m.To, m.Kind) {
+		return
+	}
+	to := w.hosts[m.To-1]
+	transit := h.port.Send(h.clock, to.seat, m.Kind, len(m.Data))
+	for _, at := range transit.Arrivals[:transit.Copies] {
+		to.packets.Push(at, packet{w.buffers.clone(m.Data), transit.Departs, h.id, m.Kind, trace})
+		to.expect(at)
+	}
+}
+
+func (h *host) Write(w replog.Write) { h.disk.write(h.clock, w, &h.machine().Disk) }
+
+func (h *host) Sync() { h.disk.sync(h.clock, &h.machine().Disk) }
+
+func (h *host) Reply(r kv.Reply, value []byte) {
+	w := h.w
+	departs := h.port.SendReply(h.clock, kv.ReplySize+len(value))
+	if delay, arrives := w.clients.ToClient(int(w.regions[r.Client]), h.seat); arrives {
+		w.replies.Push(departs+delay, reply{r, departs})
+	}
+}
+
+func (h *host) Applying(commands int) { h.pay(time.Duration(commands) * h.machine().CPU.Command) }
+
+func (h *host) Applied(index, digest uint64) {
+	h.w.director.Monitor.Applied(h.id, index, digest)
+	if t := h.w.tracer; t != nil {
+		t.Applied(h.clock, h.id, index)
+	}
+}
+
+func (h *host) Observe(e node.Event) {
+	h.w.director.Monitor.Observe(h.clock, h.id, e)
+	if t := h.w.tracer; t != nil && e.Kind == node.StatusChanged {
+		t.Status(h.clock, h.id, e.Status)
+	}
+}

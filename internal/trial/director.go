@@ -1,0 +1,317 @@
+package trial
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/quorumlab/quorumlab/internal/node"
+	"github.com/quorumlab/quorumlab/internal/seeds"
+	"github.com/quorumlab/quorumlab/netem"
+	"github.com/quorumlab/quorumlab/replog"
+	"github.com/quorumlab/quorumlab/workload"
+)
+
+// Cluster is the nodes of a world, as far as faults need them.
+type Cluster interface {
+	// Start starts a node, from its disk if it has run before.
+	Start(now time.Duration, id replog.ID, seat int, cfg node.Config)
+	Crash(now time.Duration, id replog.ID)
+	Pause(now time.Duration, id replog.ID, paused bool)
+	Stall(now time.Duration, id replog.ID, stalled bool)
+	// Condition changes the surroundings of all nodes.
+	Condition(hardware netem.Hardware, barriers netem.Barriers)
+	Transfer(now time.Duration, at, to replog.ID)
+	Replace(now time.Duration, at, old, learner replog.ID)
+	// Writing returns the nodes that are in mid-sync, where the world can tell.
+	Writing() replog.Set
+	// Usage returns what each node has used so far, by ID-1.
+	Usage(now time.Duration) []Usage
+}
+
+// Director runs a trial: it starts the nodes, injects the faults, and owns clients and monitor.
+type Director struct {
+	Monitor *Monitor
+	Pool    *workload.Pool
+
+	spec    *Spec
+	cluster Cluster
+	random  *rand.Rand
+	firings []netem.Firing
+	// marks are the ends of the window that have yet to pass.
+	marks    []time.Duration
+	episodes []episode
+	hardware netem.Hardware
+	// sets are the Set faults that hardware reflects.
+	sets []int
+
+	// members is indexed by ID-1, and seated by seat-1.
+	members []member
+	seated  []replog.ID
+	// replacing holds the seats to replace. The first is under way, with joiner as its new node.
+	replacing []int
+	joiner    replog.ID
+}
+
+// episode is a fault in force, with its nodes resolved.
+type episode struct {
+	netem.Firing
+	groups []replog.Set
+	// span indexes the monitor's list of faults.
+	span int
+}
+
+// member counts the faults on a node, which may overlap.
+type member struct {
+	seat, lives             int
+	crashes, pauses, stalls int
+	retired                 bool
+}
+
+func (m *member) up() bool { return m.lives > 0 && m.crashes == 0 && !m.retired }
+
+// NewDirector prepares a trial. Nothing starts until Begin.
+func NewDirector(spec *Spec, cluster Cluster, transport workload.Transport) (*Director, error) {
+	firings, nodes, err := spec.Schedule()
+	if err != nil {
+		return nil, err
+	}
+	window := spec.Window()
+	d := &Director{
+		spec: spec, cluster: cluster, random: seeds.Stream(spec.Seed, "picks"), firings: firings, hardware: spec.Hardware(nil),
+		marks: []time.Duration{window.Start, window.End}, members: make([]member, nodes),
+		seated: slices.Collect(replog.FirstN(spec.Nodes).All()),
+	}
+	d.Monitor = newMonitor(spec, &d.hardware, nodes)
+	run := workload.Run{Window: window, End: spec.End(), Changes: rateChanges(spec.Faults, firings), Nodes: d.seated, First: spec.Leader, Seed: spec.Seed}
+	d.Pool = workload.NewPool(spec.Workload, run, transport, d.Monitor)
+	return d, nil
+}
+
+// rateChanges lists the workload's rates ahead of time, as its cursor may lag behind the clock.
+func rateChanges(faults []netem.Fault, firings []netem.Firing) (changes []workload.RateChange) {
+	var active []netem.Firing
+	for _, f := range firings {
+		if faults[f.Fault].Rate == nil {
+			continue
+		}
+		if f.Ends {
+			active = slices.DeleteFunc(active, func(a netem.Firing) bool { return a.Episode == f.Episode })
+		} else {
+			active = append(active, f)
+		}
+		change := workload.RateChange{At: f.At, Rate: -1}
+		if len(active) > 0 {
+			change.Rate = *faults[active[len(active)-1].Fault].Rate
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+// Begin starts the founding nodes, the first leader last so that its peers are listening.
+func (d *Director) Begin() {
+	d.condition(0)
+	for _, id := range d.seated {
+		d.members[id-1].seat = int(id)
+		if id != d.spec.Leader {
+			d.start(0, id)
+		}
+	}
+	d.start(0, d.spec.Leader)
+}
+
+func (d *Director) start(now time.Duration, id replog.ID) {
+	m := &d.members[id-1]
+	d.cluster.Start(now, id, m.seat, d.spec.NodeConfig(id, m.lives))
+	m.lives++
+	if m.pauses > 0 {
+		d.cluster.Pause(now, id, true)
+	}
+	if m.stalls > 0 {
+		d.cluster.Stall(now, id, true)
+	}
+	d.orderReplacement(now, id)
+}
+
+// Next returns when to call Fire.
+func (d *Director) Next() time.Duration {
+	next := replog.Never
+	if len(d.firings) > 0 {
+		next = d.firings[0].At
+	}
+	if len(d.marks) > 0 {
+		next = min(next, d.marks[0])
+	}
+	if d.replaced() {
+		return 0
+	}
+	return next
+}
+
+// Fire does what is due.
+func (d *Director) Fire(now time.Duration) {
+	for len(d.marks) > 0 && d.marks[0] <= now {
+		d.Monitor.mark(d.cluster.Usage(now))
+		d.marks = d.marks[1:]
+	}
+	if d.replaced() {
+		d.finishReplacement(now)
+	}
+	for ; len(d.firings) > 0 && d.firings[0].At <= now; d.firings = d.firings[1:] {
+		if f := d.firings[0]; f.Ends {
+			d.endFault(now, f)
+		} else {
+			d.beginFault(now, f)
+		}
+		d.condition(now)
+	}
+}
+
+// Done reports whether the run can stop: it has failed, or the window's work is finished.
+func (d *Director) Done(now time.Duration) bool {
+	return d.Monitor.violation != nil || len(d.marks) == 0 &&
+		(now >= d.spec.End() || d.joiner == replog.None && d.Monitor.openInWindow == 0 && d.Pool.Waiting() >= d.Monitor.window.End)
+}
+
+// Finish returns the measurements of a run that stopped at now.
+func (d *Director) Finish(now time.Duration) Outcome { return d.Monitor.finish(now, d.Pool) }
+
+func (d *Director) scene() netem.Scene {
+	s := netem.Scene{Seats: replog.FirstN(d.spec.Nodes), Leader: replog.ID(d.members[d.Monitor.leaders.current-1].seat)}
+	writing := d.cluster.Writing()
+	for i, id := range d.seated {
+		if d.members[id-1].up() {
+			s.Up = s.Up.With(replog.ID(i + 1))
+		}
+		if writing.Has(id) {
+			s.Writing = s.Writing.With(replog.ID(i + 1))
+		}
+	}
+	return s
+}
+
+// occupants turns seats into nodes. "All" includes the nodes that are still joining.
+func (d *Director) occupants(seats replog.Set, picks []netem.Pick) (nodes replog.Set) {
+	if slices.Contains(picks, netem.PickAll) {
+		return replog.FirstN(len(d.members))
+	}
+	for seat := range seats.All() {
+		nodes = nodes.With(d.seated[seat-1])
+	}
+	return nodes
+}
+
+func (d *Director) beginFault(now time.Duration, firing netem.Firing) {
+	fault := d.spec.Faults[firing.Fault]
+	e := episode{Firing: firing, groups: d.scene().Resolve(fault.Groups, d.random)}
+	label := string(fault.Kind)
+	if fault.Kind == netem.Drop {
+		label += " " + fault.Message.String()
+	}
+	for i, seats := range e.groups {
+		label += fmt.Sprint(" ", seats)
+		e.groups[i] = d.occupants(seats, fault.Groups[i])
+	}
+	instant := fault.Kind == netem.Transfer || fault.Kind == netem.Replace
+	e.span = d.Monitor.faultBegan(now, label, instant)
+	switch fault.Kind {
+	case netem.Transfer:
+		d.transfer(now, e.groups[0])
+	case netem.Replace:
+		for id := range e.groups[0].All() {
+			d.replacing = append(d.replacing, d.members[id-1].seat)
+		}
+		d.startReplacement(now)
+	case netem.Crash, netem.Pause, netem.Stall, netem.Isolate:
+		// Nodes that have yet to join are spared.
+		e.groups[0] &= d.everStarted()
+		if fault.Kind != netem.Stall {
+			d.Monitor.leaders.hit(now, e.groups[0], e.Episode)
+		}
+		d.afflict(now, fault.Kind, e.groups[0], 1)
+		fallthrough
+	default:
+		d.episodes = append(d.episodes, e)
+	}
+}
+
+func (d *Director) everStarted() (nodes replog.Set) {
+	for i, m := range d.members {
+		if m.lives > 0 {
+			nodes = nodes.With(replog.ID(i + 1))
+		}
+	}
+	return nodes
+}
+
+func (d *Director) endFault(now time.Duration, firing netem.Firing) {
+	at := slices.IndexFunc(d.episodes, func(e episode) bool { return e.Episode == firing.Episode })
+	e := d.episodes[at]
+	d.episodes = slices.Delete(d.episodes, at, at+1)
+	d.Monitor.faultEnded(now, e.span)
+	d.Monitor.leaders.relieved(e.Episode)
+	if len(e.groups) > 0 {
+		d.afflict(now, d.spec.Faults[e.Fault].Kind, e.groups[0], -1)
+	}
+}
+
+// afflict adds a fault to nodes, or takes it away. Only the first and the last have an effect.
+func (d *Director) afflict(now time.Duration, kind netem.FaultKind, nodes replog.Set, change int) {
+	flips := func(count *int) bool {
+		*count += change
+		return *count == max(change, 0)
+	}
+	for id := range nodes.All() {
+		switch m := &d.members[id-1]; {
+		case m.retired:
+		case kind == netem.Crash && flips(&m.crashes):
+			if change < 0 {
+				d.start(now, id)
+			} else {
+				d.crash(now, id)
+			}
+		case kind == netem.Pause && flips(&m.pauses) && m.up():
+			d.cluster.Pause(now, id, change > 0)
+		case kind == netem.Stall && flips(&m.stalls) && m.up():
+			d.cluster.Stall(now, id, change > 0)
+		}
+	}
+}
+
+func (d *Director) crash(now time.Duration, id replog.ID) {
+	d.cluster.Crash(now, id)
+	d.Monitor.leaders.crashed(id)
+}
+
+// condition tells the cluster of the barriers and settings now in force.
+func (d *Director) condition(now time.Duration) {
+	barriers := netem.NewBarriers(len(d.members))
+	var sets []int
+	for _, e := range d.episodes {
+		fault := d.spec.Faults[e.Fault]
+		barriers.Add(fault, e.groups)
+		if fault.Kind == netem.Set {
+			// A repeated setting counts once, at its latest place.
+			sets = append(slices.DeleteFunc(sets, func(i int) bool { return i == e.Fault }), e.Fault)
+		}
+	}
+	if !slices.Equal(sets, d.sets) {
+		d.hardware, d.sets = d.spec.Hardware(sets), sets
+	}
+	d.cluster.Condition(d.hardware, barriers)
+
+	var up, cutOff replog.Set
+	for _, id := range d.seated {
+		if d.members[id-1].up() {
+			up = up.With(id)
+		}
+	}
+	for _, id := range d.seated {
+		if !(barriers.Reach(id) & up).IsQuorumOf(replog.SetOf(d.seated...)) {
+			cutOff = cutOff.With(id)
+		}
+	}
+	d.Monitor.leaders.setCutOff(now, cutOff)
+}
