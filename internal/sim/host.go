@@ -10,6 +10,7 @@ import (
 	"github.com/quorumlab/quorumlab/internal/timeq"
 	"github.com/quorumlab/quorumlab/netem"
 	"github.com/quorumlab/quorumlab/replog"
+	"github.com/quorumlab/quorumlab/replog/trace"
 )
 
 const (
@@ -49,7 +50,7 @@ type packet struct {
 	// from is None for a packet that never left its crashed sender.
 	from  replog.ID
 	kind  replog.Kind
-	trace int32
+	event int
 }
 
 func (h *host) machine() *netem.Machine { return &h.w.hardware.Machines[h.seat-1] }
@@ -94,14 +95,14 @@ func (h *host) work(now time.Duration) error {
 	}
 	cpu := &h.machine().CPU
 	if h.disk.next() <= now {
-		h.traceSync()
+		h.w.tracer.Add(trace.Event{At: h.disk.doneAt, Sort: trace.Local, Node: h.id, Text: "synced", Took: h.disk.doneAt - h.disk.startedAt})
 		h.disk.complete()
 		h.node.Synced(h.local())
 	}
 	for h.packets.Next() <= now {
 		p := h.packets.Pop()
 		if p.from != replog.None {
-			h.traceArrival(p)
+			h.w.tracer.Arrived(h.clock, p.event)
 			h.pay(cpu.MessageCost(len(p.data)))
 			if err := h.node.Receive(h.local(), p.from, p.kind, p.data); err != nil {
 				return err
@@ -134,14 +135,14 @@ func (h *host) discard(now time.Duration) {
 func (h *host) Send(m replog.Message) {
 	w := h.w
 	h.pay(h.machine().CPU.MessageCost(len(m.Data)))
-	trace := h.traceSend(m)
+	event := w.tracer.Sent(h.clock, h.id, m)
 	if int(m.To) > len(w.hosts) || w.hosts[m.To-1] == nil || w.barriers.Blocks(h.id, m.To, m.Kind) {
 		return
 	}
 	to := w.hosts[m.To-1]
 	transit := h.port.Send(h.clock, to.seat, m.Kind, len(m.Data))
 	for _, at := range transit.Arrivals[:transit.Copies] {
-		to.packets.Push(at, packet{w.buffers.clone(m.Data), transit.Departs, h.id, m.Kind, trace})
+		to.packets.Push(at, packet{w.buffers.clone(m.Data), transit.Departs, h.id, m.Kind, event})
 		to.expect(at)
 	}
 }
@@ -163,7 +164,7 @@ func (h *host) Applying(commands int) { h.pay(time.Duration(commands) * h.machin
 func (h *host) Applied(index, digest uint64) {
 	h.w.director.Monitor.Applied(h.id, index, digest)
 	if t := h.w.tracer; t != nil {
-		t.Applied(h.clock, h.id, index)
+		t.Add(trace.Event{At: h.clock, Sort: trace.Local, Node: h.id, Text: fmt.Sprint("applied ", index)})
 	}
 }
 

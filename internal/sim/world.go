@@ -18,6 +18,7 @@ import (
 	"github.com/quorumlab/quorumlab/internal/trial"
 	"github.com/quorumlab/quorumlab/netem"
 	"github.com/quorumlab/quorumlab/replog"
+	"github.com/quorumlab/quorumlab/replog/trace"
 )
 
 // ErrTimeStandsStill is the refusal of a run whose work costs next to no time.
@@ -27,7 +28,7 @@ var ErrTimeStandsStill = errors.New("simulated time does not advance, because re
 type world struct {
 	spec     *trial.Spec
 	director *trial.Director
-	tracer   Tracer
+	tracer   *trace.Recorder
 	hardware netem.Hardware
 	barriers netem.Barriers
 	// hosts is indexed by ID-1.
@@ -53,7 +54,7 @@ type reply struct {
 
 // Run simulates a trial. A safety violation, or a panic in a protocol, is an Outcome and not an
 // error. The tracer may be nil.
-func Run(ctx context.Context, spec *trial.Spec, tracer Tracer) (outcome trial.Outcome, err error) {
+func Run(ctx context.Context, spec *trial.Spec, tracer *trace.Recorder) (outcome trial.Outcome, err error) {
 	w := &world{spec: spec, tracer: tracer, random: seeds.Stream(spec.Seed, "crashes")}
 	w.clients = netem.NewClientLinks(&w.hardware, spec.Seed)
 	w.keepsRecords = slices.ContainsFunc(spec.Faults, func(f netem.Fault) bool { return f.Kind == netem.Crash && f.For != nil })
@@ -66,6 +67,7 @@ func Run(ctx context.Context, spec *trial.Spec, tracer Tracer) (outcome trial.Ou
 			outcome = w.director.Finish(0)
 		}
 	}()
+	w.director.Tracer = tracer
 	w.director.Begin()
 	end, err := w.loop(ctx)
 	if err != nil {

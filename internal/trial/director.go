@@ -10,6 +10,7 @@ import (
 	"github.com/quorumlab/quorumlab/internal/seeds"
 	"github.com/quorumlab/quorumlab/netem"
 	"github.com/quorumlab/quorumlab/replog"
+	"github.com/quorumlab/quorumlab/replog/trace"
 	"github.com/quorumlab/quorumlab/workload"
 )
 
@@ -34,6 +35,8 @@ type Cluster interface {
 type Director struct {
 	Monitor *Monitor
 	Pool    *workload.Pool
+	// Tracer, if not nil, is told of each fault.
+	Tracer *trace.Recorder
 
 	spec    *Spec
 	cluster Cluster
@@ -59,7 +62,8 @@ type episode struct {
 	netem.Firing
 	groups []replog.Set
 	// span indexes the monitor's list of faults.
-	span int
+	span  int
+	label string
 }
 
 // member counts the faults on a node, which may overlap.
@@ -215,7 +219,8 @@ func (d *Director) beginFault(now time.Duration, firing netem.Firing) {
 		e.groups[i] = d.occupants(seats, fault.Groups[i])
 	}
 	instant := fault.Kind == netem.Transfer || fault.Kind == netem.Replace
-	e.span = d.Monitor.faultBegan(now, label, instant)
+	e.span, e.label = d.Monitor.faultBegan(now, label, instant), label
+	d.Tracer.Add(trace.Event{At: now, Sort: trace.Note, Text: "fault: " + label})
 	switch fault.Kind {
 	case netem.Transfer:
 		d.transfer(now, e.groups[0])
@@ -251,6 +256,7 @@ func (d *Director) endFault(now time.Duration, firing netem.Firing) {
 	e := d.episodes[at]
 	d.episodes = slices.Delete(d.episodes, at, at+1)
 	d.Monitor.faultEnded(now, e.span)
+	d.Tracer.Add(trace.Event{At: now, Sort: trace.Note, Text: "end of " + e.label})
 	d.Monitor.leaders.relieved(e.Episode)
 	if len(e.groups) > 0 {
 		d.afflict(now, d.spec.Faults[e.Fault].Kind, e.groups[0], -1)

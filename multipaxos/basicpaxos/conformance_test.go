@@ -1,0 +1,12 @@
+package basicpaxos_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/quorumlab/quorumlab/multipaxos/basicpaxos"
+	"github.com/quorumlab/quorumlab/replog/replogtest"
+)
+
+func TestConformance(t *testing.T) { require.NoError(t, replogtest.Check(basicpaxos.Protocol())) }

@@ -1,0 +1,12 @@
+package raftadapter_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/quorumlab/quorumlab/raftadapter"
+	"github.com/quorumlab/quorumlab/replog/replogtest"
+)
+
+func TestConformance(t *testing.T) { require.NoError(t, replogtest.Check(raftadapter.Protocol())) }

@@ -1,0 +1,297 @@
+package replogtest
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/quorumlab/quorumlab/replog"
+	"github.com/quorumlab/quorumlab/replog/backoff"
+	"github.com/quorumlab/quorumlab/replog/trace"
+)
+
+// ErrUnfit marks a script that needs what the protocol does not have.
+var ErrUnfit = errors.New("the script is not for this protocol")
+
+// Play runs a script on real replicas, and returns what it showed. A line is a command:
+//
+//	title TEXT, note TEXT       describe the script, or the next steps
+//	needs WHAT...               leader, reads, transfer, replace, or a protocol's name
+//	set WHAT...                 unguarded (no pre-vote, no check-quorum), backoff, tiny (messages)
+//	nodes N                     starts the founders
+//	hide, show                  leave the next steps out of the trace, or in
+//	let NAME NODES              names nodes
+//	wake NODES                  lets their timers fire, and no other
+//	propose NODES ENTRY...
+//	deliver|drop|repeat|delay FROM TO [KIND]
+//	resume                      puts the delayed messages back in flight
+//	settle NODES                delivers among them until it is quiet; the rest is lost
+//	run TIME NODES              the same, with their timers running
+//	crash|start|compact|read NODES
+//	hold|sync|release NODES     stops their disks, syncs them once, or lets them go
+//	transfer FROM TO
+//	replace OLD NEW
+//	expect applied NODES ENTRY...
+//	expect value NODES N        of the entries as arithmetic: =10 +2 -1 x3
+//	expect role NODES ROLE
+//	expect commit|granted NODES N
+//	expect voters NODES NODES
+//	expect sent FROM TO TEXT    is in the description of a message in flight
+//	expect unsent FROM TO [KIND]
+//
+// NODES is a list with commas of numbers, names, "*" and "leader". An item after "-" is left out.
+// Throughout, all replicas must apply the same entries, in order.
+func Play(protocol replog.Protocol, script string) (trace.Trace, error) {
+	shown := &trace.Recorder{Describe: protocol.Describe, After: math.MaxInt}
+	p := &player{cluster: cluster{protocol: protocol, log: map[uint64]string{}, recorder: shown}, shown: shown, names: map[string]replog.Set{}}
+	for i, line := range strings.Split(script, "\n") {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		words := strings.Fields(line)
+		p.words = words[1:]
+		if p.do(words[0]); p.err != nil {
+			return trace.Trace{}, fmt.Errorf("line %d (%s): %w", i+1, line, p.err)
+		}
+	}
+	return trace.Trace{Title: p.title, Events: shown.Events()}, nil
+}
+
+type player struct {
+	cluster
+	shown *trace.Recorder
+	title string
+	names map[string]replog.Set
+	// words are what is left of the line.
+	words []string
+}
+
+func (p *player) word() (word string) {
+	if len(p.words) == 0 {
+		p.failf("a word is missing")
+		return ""
+	}
+	word, p.words = p.words[0], p.words[1:]
+	return word
+}
+
+func (p *player) number() int {
+	n, err := strconv.Atoi(p.word())
+	if err != nil {
+		p.failf("%w", err)
+	}
+	return n
+}
+
+func (p *player) group() (group replog.Set) {
+	for item := range strings.SplitSeq(p.word(), ",") {
+		name, without := strings.CutPrefix(item, "-")
+		nodes, known := p.names[name]
+		if id, err := strconv.Atoi(name); err == nil && id >= 1 && id <= int(replog.MaxID) {
+			nodes = replog.SetOf(replog.ID(id))
+		} else if name == "*" {
+			nodes = replog.FirstN(int(replog.MaxID))
+		} else if name == "leader" {
+			nodes = p.leader()
+		} else if !known {
+			p.failf("%q names no nodes", name)
+		}
+		if group |= nodes; without {
+			group &^= nodes
+		}
+	}
+	return group
+}
+
+func (p *player) leader() replog.Set {
+	var best *member
+	for _, m := range p.up(replog.FirstN(int(replog.MaxID))) {
+		if m.status.Role == replog.Leader && (best == nil || m.status.Epoch > best.status.Epoch) {
+			best = m
+		}
+	}
+	if best == nil {
+		p.failf("there is no leader")
+		return 0
+	}
+	return replog.SetOf(best.id)
+}
+
+// members reads a group, of which some node must be up.
+func (p *player) members() []*member {
+	members := p.up(p.group())
+	if len(members) == 0 {
+		p.failf("none of these nodes is up")
+	}
+	return members
+}
+
+func (p *player) first() replog.ID {
+	for id := range p.group().All() {
+		return id
+	}
+	return replog.None
+}
+
+// route reads senders, receivers and, if withKind, perhaps a kind.
+func (p *player) route(withKind bool) func(packet) bool {
+	from, to, kind := p.group(), p.group(), ""
+	if withKind && len(p.words) > 0 {
+		kind = p.word()
+	}
+	return func(m packet) bool {
+		return from.Has(m.from) && to.Has(m.To) && (kind == "" || m.Kind.String() == kind)
+	}
+}
+
+func (p *player) do(command string) {
+	switch command {
+	case "title":
+		p.title = strings.Join(p.words, " ")
+	case "note":
+		p.recorder.Add(trace.Event{Sort: trace.Note, Text: strings.Join(p.words, " ")})
+	case "hide":
+		p.recorder = nil
+	case "show":
+		p.recorder = p.shown
+	case "needs":
+		p.need()
+	case "set":
+		p.set()
+	case "let":
+		name := p.word()
+		p.names[name] = p.group()
+	case "nodes":
+		p.founders = min(p.number(), int(replog.MaxID))
+		for id := range replog.FirstN(max(0, p.founders)).All() {
+			p.start(id)
+		}
+	case "start":
+		for id := range p.group().All() {
+			p.recorder.Add(trace.Event{Sort: trace.Role, Node: id, Text: "started"})
+			p.start(id)
+		}
+	case "expect":
+		p.expect(p.word())
+	case "deliver", "drop", "repeat", "delay", "resume", "settle", "run":
+		p.doNetwork(command)
+	case "replace":
+		p.replace(p.first(), p.first())
+	default:
+		members := p.members()
+		for words := p.words; len(members) > 0 && p.err == nil; members = members[1:] {
+			p.words = words
+			p.doNode(command, members[0])
+		}
+	}
+}
+
+func (p *player) need() {
+	replica, err := p.protocol.Open(p.protocol.DefaultConfig(1, 3), nil)
+	has := map[string]bool{"leader": !p.protocol.Leaderless, p.protocol.Name: true}
+	_, has["reads"] = replica.(replog.Reader)
+	_, has["transfer"] = replica.(replog.Transferer)
+	_, has["replace"] = replica.(replog.Replacer)
+	if p.err = err; err == nil && slices.ContainsFunc(p.words, func(what string) bool { return !has[what] }) {
+		p.err = ErrUnfit
+	}
+}
+
+func (p *player) set() {
+	for _, name := range p.words {
+		tweak, known := map[string]func(*replog.Config){
+			"unguarded": func(c *replog.Config) { c.Election.PreVote, c.Election.CheckQuorum = false, false },
+			"tiny":      func(c *replog.Config) { c.Limits.MessageBytes = 1 },
+			"backoff": func(c *replog.Config) {
+				c.Election.Backoff = backoff.Config{Policy: backoff.Exponential, Base: 5 * time.Millisecond, Max: time.Second, Jitter: true}
+			},
+		}[name]
+		if !known {
+			p.failf("there is no setting %q", name)
+			return
+		}
+		p.tweaks = append(p.tweaks, tweak)
+	}
+}
+
+func (p *player) doNetwork(command string) {
+	switch command {
+	case "settle":
+		p.settle(p.group())
+	case "run":
+		length, err := time.ParseDuration(p.word())
+		if err != nil {
+			p.failf("%w", err)
+		}
+		p.run(length, p.group())
+	case "resume":
+		p.flying, p.delayed = append(p.flying, p.delayed...), nil
+	default:
+		taken := p.take(p.route(true))
+		if len(taken) == 0 && command != "drop" {
+			p.failf("no such message is in flight")
+		}
+		if command == "delay" {
+			p.delayed = append(p.delayed, taken...)
+			return
+		}
+		for _, m := range taken {
+			if p.deliver(m, command != "drop"); command == "repeat" {
+				p.deliver(m, true)
+			}
+		}
+	}
+}
+
+func (p *player) doNode(command string, m *member) {
+	switch command {
+	case "wake":
+		p.wake(m)
+	case "propose":
+		for _, entry := range p.words {
+			if err := p.propose(m, entry); err != nil {
+				p.failf("node %d refused %s: %w", m.id, entry, err)
+			}
+		}
+	case "crash":
+		p.crash(m)
+	case "compact":
+		p.compact(m)
+	case "hold":
+		m.held = true
+	case "sync", "release":
+		m.held = m.held && command == "sync"
+		p.sync(m)
+	case "read":
+		// A refusal is as safe as a grant that never comes.
+		_ = m.replica.(replog.Reader).Read(p.now, uint64(len(m.grants)+1))
+		p.drain(m)
+	case "transfer":
+		m.replica.(replog.Transferer).Transfer(p.now, p.first())
+		p.drain(m)
+	default:
+		p.failf("there is no command %q", command)
+	}
+}
+
+// replace does a driver's part in a change of members, for a few seconds at most.
+func (p *player) replace(old, learner replog.ID) {
+	const rounds, pause = 50, 100 * time.Millisecond
+	for range rounds {
+		for _, m := range p.up(p.leader()) {
+			if m.status.Voters.Has(learner) && !m.status.Voters.Has(old) {
+				return
+			}
+			if replacer := m.replica.(replog.Replacer); replacer.Teach(p.now, learner) >= m.status.Commit {
+				replacer.Swap(p.now, old, learner)
+			}
+			p.drain(m)
+		}
+		p.run(pause, replog.FirstN(int(replog.MaxID)))
+	}
+	p.failf("the change of members did not finish")
+}
