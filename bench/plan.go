@@ -57,12 +57,17 @@ func NewPlan(options Options, scenarios ...*scenario.Scenario) (*Plan, error) {
 	return p, nil
 }
 
-// add counts pairs over all scenarios. A shard takes whole pairs, in turn.
-func (p *Plan) add(s *scenario.Scenario, pairs *int) error {
-	record := &results.Scenario{
-		Name: s.Name, Question: s.Question, Mode: p.options.Mode(), Source: s.Source, Sets: s.Sets, YAML: s.YAML(),
+// NewRecord returns the outline of a scenario's results, without protocols or trials.
+func (o Options) NewRecord(s *scenario.Scenario) *results.Scenario {
+	return &results.Scenario{
+		Name: s.Name, Question: s.Question, Mode: o.mode(), Source: s.Source, Sets: s.Sets, YAML: s.YAML(),
 		Focus: s.Focus, Axes: s.Axes, Reference: s.Reference,
 	}
+}
+
+// add counts pairs over all scenarios. A shard takes whole pairs, in turn.
+func (p *Plan) add(s *scenario.Scenario, pairs *int) error {
+	record := p.options.NewRecord(s)
 	for point := range s.Points() {
 		settings, trials, err := p.resolve(s, point)
 		if err != nil {
@@ -111,8 +116,7 @@ func (p *Plan) shards() int {
 	return p.options.Shard.Count
 }
 
-// Mode returns the world that the options choose.
-func (o Options) Mode() results.Mode {
+func (o Options) mode() results.Mode {
 	if o.Live != nil {
 		return results.Live
 	}

@@ -34,6 +34,19 @@ func benchUnit(column string) (unit string, factor float64) {
 	return strings.NewReplacer("throughput_ops", "ops/s", "_ops", "-ops/s", "_ms", "-ns", "_per_op", "/op", "_", "-").Replace(column), factor
 }
 
+// BenchColumn returns the column for a unit of the benchmark format. A column's own name stays.
+func BenchColumn(unit string) string {
+	for _, column := range benchColumns {
+		if own, _ := benchUnit(column); own == unit {
+			return column
+		}
+	}
+	if _, known := trial.FindColumn(unit); known {
+		return unit
+	}
+	return strings.NewReplacer("/", "_per_", "-", "_").Replace(strings.ToLower(unit))
+}
+
 // BenchValues returns a trial's figures in the units of the Go benchmark format.
 func (t Trial) BenchValues() (values []benchfmt.Value) {
 	for _, column := range benchColumns {
@@ -149,11 +162,9 @@ func parseBenchLine(result *benchfmt.Result) benchLine {
 		if v.OrigUnit != "" {
 			v.Value, v.Unit = v.OrigValue, v.OrigUnit
 		}
-		column := strings.NewReplacer("/", "_per_", "-", "_").Replace(strings.ToLower(v.Unit))
-		for _, known := range benchColumns {
-			if unit, factor := benchUnit(known); unit == v.Unit {
-				column, v.Value = known, v.Value/factor
-			}
+		column := BenchColumn(v.Unit)
+		if unit, factor := benchUnit(column); unit == v.Unit {
+			v.Value /= factor
 		}
 		if column == trial.TimePerOp {
 			line.mode = Timed

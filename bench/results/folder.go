@@ -34,11 +34,14 @@ type Folder struct {
 	Dir     string
 	lock    *flock.Flock
 	journal *os.File
+	// made says that the folder did not exist before.
+	made bool
 }
 
 // Create opens a folder that holds no results yet. Without dir, it makes one under results/.
 func Create(dir, name string) (*Folder, error) {
-	if dir == "" {
+	unnamed := dir == ""
+	if unnamed {
 		if err := os.MkdirAll("results", 0o777); err != nil {
 			return nil, err
 		}
@@ -52,6 +55,7 @@ func Create(dir, name string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.made = f.made || unnamed
 	for _, file := range ownFiles {
 		if _, err := os.Lstat(filepath.Join(dir, file)); err == nil {
 			return nil, errors.Join(fmt.Errorf("%s already has %s, and results are never overwritten; choose another --out, or finish a run with --resume", dir, file), f.Close())
@@ -62,10 +66,11 @@ func Create(dir, name string) (*Folder, error) {
 
 // Reopen opens a folder whatever it holds.
 func Reopen(dir string) (*Folder, error) {
+	_, absent := os.Stat(dir)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	f := &Folder{Dir: dir, lock: flock.New(filepath.Join(dir, lockFile))}
+	f := &Folder{Dir: dir, lock: flock.New(filepath.Join(dir, lockFile)), made: absent != nil}
 	if locked, err := f.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
@@ -74,14 +79,16 @@ func Reopen(dir string) (*Folder, error) {
 	return f, nil
 }
 
-// Close gives the folder up, and removes it if nothing was written.
+// Close gives the folder up, and removes a new one if nothing was written.
 func (f *Folder) Close() error {
 	err := f.lock.Close()
 	if f.journal != nil {
 		err = errors.Join(err, f.journal.Close())
 	}
 	_ = os.Remove(f.lock.Path()) // a lock that is left over does no harm
-	_ = os.Remove(f.Dir)         // it fails unless the folder is empty
+	if f.made {
+		_ = os.Remove(f.Dir) // it fails unless the folder is empty
+	}
 	return err
 }
 
@@ -145,6 +152,11 @@ func (f *Folder) Save(set *Set) error {
 	if err != nil || f.journal == nil {
 		return err
 	}
+	return f.Abandon()
+}
+
+// Abandon removes the journal.
+func (f *Folder) Abandon() (err error) {
 	err, f.journal = f.journal.Close(), nil
 	return errors.Join(err, os.Remove(filepath.Join(f.Dir, journalFile)))
 }
@@ -207,6 +219,11 @@ func (s *Scenario) consistent() bool {
 	points := 1
 	for _, axis := range s.Axes {
 		if points *= len(axis.Values); points == 0 || points > scenario.MaxPoints {
+			return false
+		}
+	}
+	for _, pair := range s.Pairs {
+		if min(pair[0], pair[1]) < 0 || max(pair[0], pair[1]) >= len(s.Protocols) {
 			return false
 		}
 	}

@@ -122,3 +122,11 @@ func (set *Set) Violations() (count int) {
 	}
 	return count
 }
+
+// Trials counts those that have run.
+func (set *Set) Trials() (count int) {
+	for _, s := range set.Scenarios {
+		count += len(s.Trials)
+	}
+	return count
+}

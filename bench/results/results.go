@@ -53,6 +53,8 @@ type Scenario struct {
 	Question string `json:"question,omitempty"`
 	Mode     Mode   `json:"mode"`
 	// Source and Sets are the arguments that ran it. YAML is the file that they add up to.
+	// Tuned says that they were those of a search, and that the trials confirm its winners.
+	Tuned       bool                `json:"tuned,omitempty"`
 	Source      string              `json:"source,omitempty"`
 	Sets        []string            `json:"sets,omitempty"`
 	YAML        string              `json:"yaml,omitempty"`
@@ -61,6 +63,8 @@ type Scenario struct {
 	Axes        []scenario.Axis     `json:"axes,omitempty"`
 	Protocols   []Protocol          `json:"protocols"`
 	Reference   *scenario.Reference `json:"reference,omitempty"`
+	// Pairs, if any, are the protocols to compare, by index.
+	Pairs [][2]int `json:"pairs,omitempty"`
 	// Planned is how many trials a finished run has.
 	Planned int     `json:"planned"`
 	Trials  []Trial `json:"trials"`

@@ -48,6 +48,9 @@ func (s *Scenario) Command(verb string, sets ...string) string {
 	if s.Source == "" {
 		return ""
 	}
+	if s.Tuned {
+		verb, sets = "tune", nil
+	}
 	words := []string{"quorumlab", verb, s.Source}
 	if strings.HasPrefix(s.Source, "-") {
 		words[2] = "./" + s.Source
@@ -55,7 +58,7 @@ func (s *Scenario) Command(verb string, sets ...string) string {
 	for _, set := range slices.Concat(s.Sets, sets) {
 		words = append(words, "--set", set)
 	}
-	if s.Mode == Live && verb == "run" {
+	if s.Mode == Live && verb != "explain" {
 		words = append(words, "--live")
 	}
 	return Shell(words...)

@@ -62,6 +62,8 @@ type assignment struct {
 	value
 }
 
+func (a assignment) name() string { return strings.TrimSuffix(a.key.Name+"."+a.path, ".") }
+
 // flatten finds the keys in v, whether they are nested, dotted or both.
 func (c *catalog) flatten(name string, v value) (assignments []assignment, err error) {
 	name = normalize(name)

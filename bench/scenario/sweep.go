@@ -137,7 +137,7 @@ func (s *Scenario) editSweep(edit func(name string, values value) (value, bool))
 // narrowSweep makes a flag win over the sweep, which would otherwise overrule it in silence.
 func (s *Scenario) narrowSweep(assignments []assignment) error {
 	for _, a := range assignments {
-		flagged := strings.TrimSuffix(a.key.Name+"."+a.path, ".")
+		flagged := a.name()
 		err := s.editSweep(func(name string, values value) (value, bool) {
 			switch name {
 			case flagged:

@@ -19,7 +19,6 @@ import (
 type Agent struct {
 	port    *os.File
 	Address net.Addr
-	data    string
 	secret  []byte
 }
 
@@ -27,7 +26,7 @@ type Agent struct {
 const minSecret = 8
 
 // NewAgent listens on address. Beyond loopback it needs a secret.
-func NewAgent(address, data, secret string) (*Agent, error) {
+func NewAgent(address, secret string) (*Agent, error) {
 	if !supported {
 		return nil, errUnsupported
 	}
@@ -38,16 +37,13 @@ func NewAgent(address, data, secret string) (*Agent, error) {
 	if !resolved.IP.IsLoopback() && len(secret) < minSecret {
 		return nil, fmt.Errorf("%s is reachable from other machines, so it needs a shared secret of at least %d characters; set QUORUMLAB_SECRET or --secret-file", address, minSecret)
 	}
-	if err := os.MkdirAll(data, 0o700); err != nil {
-		return nil, err
-	}
-	a := &Agent{data: data, secret: []byte(secret)}
+	a := &Agent{secret: []byte(secret)}
 	a.port, a.Address, err = listen(resolved.String())
 	return a, err
 }
 
-// Serve returns when ctx ends. It tells warn of each run that ended badly.
-func (a *Agent) Serve(ctx context.Context, warn func(error)) error {
+// Serve keeps logs under data, and returns when ctx ends. It tells warn of each run that ended badly.
+func (a *Agent) Serve(ctx context.Context, data string, warn func(error)) error {
 	defer func() { _ = a.port.Close() }()
 	for {
 		conn, err := a.awaitRun(ctx)
@@ -56,7 +52,7 @@ func (a *Agent) Serve(ctx context.Context, warn func(error)) error {
 		} else if err != nil {
 			return err
 		}
-		if err := a.serveRun(ctx, conn); err != nil && ctx.Err() == nil {
+		if err := a.serveRun(ctx, conn, data); err != nil && ctx.Err() == nil {
 			warn(err)
 		}
 	}
@@ -106,7 +102,7 @@ func (a *Agent) awaitRun(ctx context.Context) (net.Conn, error) {
 const maxCommands = 256 << 20
 
 // serveRun reads the run's name, and then commands. It answers each with an error's text, or "".
-func (a *Agent) serveRun(ctx context.Context, conn net.Conn) (err error) {
+func (a *Agent) serveRun(ctx context.Context, conn net.Conn, data string) (err error) {
 	defer func() { _ = conn.Close() }()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	in, out := json.NewDecoder(io.LimitReader(conn, maxCommands)), json.NewEncoder(conn)
@@ -114,7 +110,7 @@ func (a *Agent) serveRun(ctx context.Context, conn net.Conn) (err error) {
 	if err := in.Decode(&name); err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp(a.data, dataPrefix)
+	dir, err := os.MkdirTemp(data, dataPrefix)
 	if err != nil {
 		return errors.Join(err, out.Encode(err.Error()))
 	}

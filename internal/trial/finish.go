@@ -87,7 +87,7 @@ func (m *Monitor) reportUsage(o *Outcome) {
 
 	// With group commit a disk is nearly always syncing, and yet has room. It is the limit if its
 	// bytes fill the time, or if its syncs are what keeps the window full.
-	const saturated, mostly = 0.85, 0.5
+	const saturated, mostly = 0.85, 0.8
 	slowSyncs := sum.Syncs > 0 && sum.Disk/time.Duration(sum.Syncs) > 2*m.peerTrip
 	switch busiest := max(peak.CPU, peak.Link, peak.DiskTransfer); {
 	case share(busiest) >= saturated && busiest == peak.CPU:

@@ -1,0 +1,170 @@
+package tune
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/quorumlab/quorumlab/bench/results"
+	"github.com/quorumlab/quorumlab/bench/scenario"
+)
+
+const (
+	// freshTrials is where the numbers of confirming trials start, past any that a search can use.
+	freshTrials = 1 << 30
+	// maxFinalists bounds the second chances, each of which makes a pass by luck likelier.
+	maxFinalists = 5
+)
+
+// confirm runs the default and the finalists on fresh seeds. It adds the trials of the default to
+// record as protocol slot, and those of the winner as the next.
+func (s *search) confirm(ctx context.Context, record *results.Scenario, slot int) (found results.Search, winner scenario.Entrant, err error) {
+	found = s.describe(record)
+	standing, err := s.try(ctx, s.entrant(nil))
+	if err != nil {
+		return found, winner, err
+	}
+	best, tuned, err := s.chooseWinner(ctx)
+	if err != nil {
+		return found, winner, err
+	}
+	found.Winner, found.Recommended, winner = best.values, tuned.feasible, s.entrant(best.values)
+	for i, c := range []*candidate{standing, tuned} {
+		found.Confirmed = append(found.Confirmed, s.figures([]string{"default", "tuned"}[i], c))
+		if s.point == 0 {
+			record.Protocols[slot+i].Settings = c.setting.Effective()
+		}
+		for n, t := range c.trials {
+			t.Key = results.Key{Point: s.point, Protocol: slot + i, Number: n + 1}
+			record.Trials = append(record.Trials, t)
+		}
+	}
+	spec := tuned.setting.Spec(1)
+	if advise := spec.Protocol.Advise; advise != nil && found.Recommended {
+		found.Advice = advise(spec.Node.Replica)
+	}
+	for i := 0; i < 2 && spec.Workload.Trace == nil && found.Recommended; i++ {
+		name, factor := []string{"tuned, half the load", "tuned, double the load"}[i], []float64{0.5, 2}[i]
+		load := "workload.rate=" + results.Number(factor*spec.Workload.Rate)
+		if spec.Workload.Clients > 0 {
+			load = fmt.Sprint("workload.clients=", max(1, int(factor*float64(spec.Workload.Clients))))
+		}
+		c, err := s.try(ctx, s.entrant(best.values, load))
+		if _, pastLimits := errors.AsType[*scenario.Error](err); pastLimits {
+			continue
+		} else if err != nil {
+			return found, winner, err
+		}
+		found.Confirmed = append(found.Confirmed, s.figures(name, c))
+	}
+	return found, winner, nil
+}
+
+// chooseWinner returns the best setting that also meets the limits on fresh seeds, or the nearest
+// miss. After a miss it skips the settings that had less room, which would most likely miss too.
+func (s *search) chooseWinner(ctx context.Context) (winner, confirmed *candidate, err error) {
+	finalists, leastSlack := 0, math.Inf(-1)
+	for _, c := range slices.SortedStableFunc(slices.Values(s.tried), s.order) {
+		if finalists > 0 && (!c.complete() || !c.feasible || finalists == maxFinalists) {
+			break
+		}
+		if c.slack < leastSlack {
+			continue
+		}
+		fresh, err := s.try(ctx, s.entrant(c.values))
+		if err != nil || fresh.feasible {
+			return c, fresh, err
+		}
+		if finalists++; winner == nil || fresh.miss < confirmed.miss {
+			winner, confirmed = c, fresh
+		}
+		leastSlack = c.slack
+	}
+	return winner, confirmed, nil
+}
+
+// try runs a setting on the fresh seeds.
+func (s *search) try(ctx context.Context, e scenario.Entrant) (*candidate, error) {
+	setting, err := s.resolve(e)
+	if err != nil {
+		return nil, err
+	}
+	c := &candidate{setting: setting, trials: make([]results.Trial, max(s.Confirm, setting.Trials))}
+	jobs := make([]job, len(c.trials))
+	for i := range jobs {
+		jobs[i] = job{setting, freshTrials + i, &c.trials[i], e.Sets}
+	}
+	err = s.run(ctx, jobs)
+	c.score = judge(s.Tuning, c.trials)
+	return c, err
+}
+
+func figure(v float64) *float64 {
+	if math.IsNaN(v) {
+		return nil
+	}
+	return &v
+}
+
+func (s *search) figures(name string, c *candidate) results.Confirmation {
+	confirmation := results.Confirmation{Setting: name, Feasible: c.feasible}
+	for _, q := range quantities(s.Tuning) {
+		confirmation.Figures = append(confirmation.Figures, figure(measure(q, c.trials)))
+	}
+	return confirmation
+}
+
+func (s *search) describe(record *results.Scenario) results.Search {
+	// Without a limit, the trade-off is drawn against the tail of latency.
+	limited := scenario.Quantity{Text: "p99_ms", Column: "p99_ms", Quantile: 0.5}
+	if len(s.Limits) > 0 {
+		limited = s.Limits[0].Quantity
+	}
+	found := results.Search{
+		Protocol: s.contestant.Label, Point: s.point, Where: record.Describe(s.point),
+		Objective: s.Objective.Text, Maximize: s.Maximize, Limited: limited.Text,
+	}
+	for _, limit := range s.Limits {
+		found.Limits = append(found.Limits, limit.Typed)
+	}
+	for i, share := range s.importance() {
+		found.Keys = append(found.Keys, results.SearchKey{Key: s.Dimensions[i].Key, Importance: share})
+	}
+	for _, c := range s.tried {
+		found.Steps = append(found.Steps, results.Step{
+			Values: c.values, Places: c.places, Objective: figure(c.objective), Limited: figure(measure(limited, c.trials)),
+			Feasible: c.feasible, Trials: len(c.trials),
+		})
+	}
+	return found
+}
+
+// importance splits the variance of the settings' ranks among the keys: for each, the part that
+// its quarter of the range explains, beyond what chance would.
+func (s *search) importance() []float64 {
+	const bins = 4
+	ranked := slices.SortedStableFunc(slices.Values(s.tried), func(a, b *candidate) int { return cmp.Compare(a.loss(s.Maximize), b.loss(s.Maximize)) })
+	n := float64(len(ranked))
+	shares, total := make([]float64, len(s.Dimensions)), 0.0
+	for key := range shares {
+		var sums, counts [bins]float64
+		for rank, c := range ranked {
+			bin := min(bins-1, int(c.places[key]*bins))
+			sums[bin] += float64(rank) - (n-1)/2
+			counts[bin]++
+		}
+		explained := -n * (n + 1) / 12 * (bins - 1)
+		for bin, count := range counts {
+			explained += sums[bin] * sums[bin] / max(1, count)
+		}
+		shares[key] = max(0, explained)
+		total += shares[key]
+	}
+	for key := range shares {
+		shares[key] /= cmp.Or(total, 1)
+	}
+	return shares
+}

@@ -1,0 +1,100 @@
+package tune
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/quorumlab/quorumlab/bench/results"
+	"github.com/quorumlab/quorumlab/bench/scenario"
+)
+
+// quantities returns the objective, and then that of each limit.
+func quantities(t *scenario.Tuning) []scenario.Quantity {
+	all := []scenario.Quantity{t.Objective}
+	for _, limit := range t.Limits {
+		all = append(all, limit.Quantity)
+	}
+	return all
+}
+
+// measure is NaN if any trial lacks the column: a statistic of the others could hide a failure.
+func measure(q scenario.Quantity, trials []results.Trial) float64 {
+	values := results.Column(trials, q.Column)
+	for i := 0; q.Column == scenario.Recovered && i < len(trials); i++ {
+		values = append(values, map[bool]float64{true: 1}[trials[i].Recovered])
+	}
+	switch {
+	case len(values) == 0 || len(values) < len(trials):
+		return math.NaN()
+	case q.Mean:
+		return stat.Mean(values, nil)
+	}
+	return results.Quantile(values, q.Quantile)
+}
+
+// score is how a setting did.
+type score struct {
+	objective float64
+	feasible  bool
+	// miss adds up by how much the limits are missed, and slack is the least room in any of them.
+	// Both are logarithms of ratios, so that limits in different units can be weighed.
+	miss, slack float64
+}
+
+// noFigure is the miss for an empty cell, worse than any figure's.
+const noFigure = 100
+
+func judge(t *scenario.Tuning, trials []results.Trial) score {
+	s := score{objective: measure(t.Objective, trials), feasible: true, slack: math.Inf(1)}
+	if math.IsNaN(s.objective) {
+		s.feasible, s.miss = false, noFigure
+	}
+	for _, limit := range t.Limits {
+		v := measure(limit.Quantity, trials)
+		// The floor keeps a bound of zero from making every miss infinite.
+		const floor = 1e-3
+		over := math.Log((v + floor) / (limit.Bound + floor))
+		var met bool
+		switch limit.Op {
+		case "<", "<=":
+			met = v < limit.Bound || v == limit.Bound && limit.Op == "<="
+		case ">", ">=":
+			met, over = v > limit.Bound || v == limit.Bound && limit.Op == ">=", -over
+		default:
+			met, over = v == limit.Bound, math.Abs(over)
+		}
+		if math.IsNaN(v) {
+			over = noFigure
+		}
+		s.feasible, s.miss, s.slack = s.feasible && met, s.miss+max(0, over), min(s.slack, -over)
+	}
+	return s
+}
+
+// loss orders settings for the optimizer, which uses nothing but the order: those that meet the
+// limits by their objective, then the others by their miss.
+func (s score) loss(maximize bool) float64 {
+	const infeasible = 1000
+	switch {
+	case !s.feasible:
+		return infeasible + s.miss
+	case maximize:
+		return -math.Log1p(s.objective)
+	}
+	return math.Log1p(s.objective)
+}
+
+// hopeless reports whether first trials are so far off that more could not make a winner.
+func (s score) hopeless(best score, maximize bool) bool {
+	const missFactor, objectiveFactor = 2, 1.5
+	switch {
+	case s.miss > best.miss+math.Log(missFactor):
+		return true
+	case !best.feasible:
+		return false
+	case maximize:
+		return s.objective*objectiveFactor < best.objective
+	}
+	return s.objective > best.objective*objectiveFactor
+}

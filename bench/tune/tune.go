@@ -1,0 +1,95 @@
+// Package tune searches a scenario's settings for the best that meets its limits.
+//
+// Every protocol gets the same budget, the same first settings and the same trial seeds. A search
+// flatters its winner, so the winner runs again on fresh seeds, and only those figures count.
+package tune
+
+import (
+	"context"
+	"slices"
+
+	"github.com/quorumlab/quorumlab/bench"
+	"github.com/quorumlab/quorumlab/bench/results"
+	"github.com/quorumlab/quorumlab/bench/scenario"
+)
+
+// Options say where trials run, and who is told of progress.
+type Options struct {
+	bench.Options
+	// Progress, if not nil, is told how many more settings have been tried.
+	Progress func(settings int)
+}
+
+// Outcome is the searches, with the confirmation of their winners as trials.
+type Outcome struct {
+	Results *results.Set
+	// Best has a scenario file for each point of the sweep, with the protocols that have a
+	// recommended setting. It is empty where none has.
+	Best []string
+}
+
+// Met reports whether every search ended with a recommendation.
+func (o *Outcome) Met() bool {
+	return !slices.ContainsFunc(o.Results.Searches, func(s results.Search) bool { return !s.Recommended })
+}
+
+// Run makes one search for each protocol at each point of the sweep.
+func Run(ctx context.Context, s *scenario.Scenario, options Options) (*Outcome, error) {
+	tuning, err := s.Tuning()
+	if err != nil {
+		return nil, err
+	}
+	// The scenario as it stands is the default that winners are compared with, so it must be valid.
+	if _, err := bench.NewPlan(options.Options, s); err != nil {
+		return nil, err
+	}
+	record := newRecord(s, tuning, options.Options)
+	outcome := &Outcome{Results: &results.Set{Format: results.Format, Versions: bench.Versions(), Scenarios: []*results.Scenario{record}}}
+	for point := range s.Points() {
+		var winners []scenario.Entrant
+		for i, c := range s.Contestants {
+			se := &search{Tuning: tuning, options: options, scenario: s, point: point, contestant: c, seen: map[string]*candidate{}}
+			if err := se.explore(ctx); err != nil {
+				return nil, err
+			}
+			found, winner, err := se.confirm(ctx, record, 2*i)
+			if err != nil {
+				return nil, err
+			}
+			if outcome.Results.Searches = append(outcome.Results.Searches, found); found.Recommended {
+				winners = append(winners, winner)
+			}
+		}
+		best := ""
+		if winners != nil {
+			fixed, err := s.Fix(point, winners...)
+			if err != nil {
+				return nil, err
+			}
+			best = fixed.YAML()
+		}
+		outcome.Best = append(outcome.Best, best)
+	}
+	record.Planned = len(record.Trials)
+	record.Sort()
+	return outcome, nil
+}
+
+// newRecord has two protocols for each contestant: as it stands, and tuned.
+func newRecord(s *scenario.Scenario, tuning *scenario.Tuning, options bench.Options) *results.Scenario {
+	record := options.NewRecord(s)
+	record.Tuned, record.Fingerprint, record.Focus = true, s.Fingerprint(), nil
+	for _, q := range quantities(tuning) {
+		if !slices.Contains(record.Focus, q.Column) && (q.Column != scenario.Recovered || record.Focus == nil) {
+			record.Focus = append(record.Focus, q.Column)
+		}
+	}
+	for i, c := range s.Contestants {
+		record.Protocols = append(record.Protocols, results.Protocol{Label: c.Label, Name: c.Protocol.Name}, results.Protocol{Label: c.Label + "-tuned", Name: c.Protocol.Name})
+		record.Pairs = append(record.Pairs, [2]int{2*i + 1, 2 * i})
+	}
+	for i := range s.Contestants[1:] {
+		record.Pairs = append(record.Pairs, [2]int{1, 2*i + 3})
+	}
+	return record
+}

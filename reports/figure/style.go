@@ -1,0 +1,103 @@
+package figure
+
+import (
+	"image/color"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Style is a colour with its marker.
+type Style struct {
+	// Index counts from 0 up to Styles, and then repeats. Neutral is grey.
+	Index int
+	// Hollow draws dashes and open markers, for the second of two runs of one protocol.
+	Hollow bool
+}
+
+// Styles is the number of colours. Neutral is the index of grey.
+const Styles, Neutral = 7, -1
+
+// palette is Okabe and Ito's, which readers with any colour blindness can tell apart.
+var palette = [Styles]color.RGBA{
+	{0x00, 0x72, 0xB2, 0xFF}, {0xD5, 0x5E, 0x00, 0xFF}, {0x00, 0x9E, 0x73, 0xFF}, {0xCC, 0x79, 0xA7, 0xFF},
+	{0xE6, 0x9F, 0x00, 0xFF}, {0x56, 0xB4, 0xE9, 0xFF}, {0x00, 0x00, 0x00, 0xFF},
+}
+
+var (
+	solidMarkers  = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}}
+	hollowMarkers = []draw.GlyphDrawer{draw.RingGlyph{}, draw.SquareGlyph{}, draw.TriangleGlyph{}}
+	grey          = color.Gray{Y: 0x70}
+	gridGrey      = color.Gray{Y: 0xE6}
+	faultColour   = color.RGBA{0xFB, 0xEB, 0xC8, 0xFF}
+)
+
+func (s Style) colour() color.Color {
+	if s.Index == Neutral {
+		return grey
+	}
+	return palette[s.Index%Styles]
+}
+
+func (s Style) line() draw.LineStyle {
+	style := draw.LineStyle{Color: s.colour(), Width: 1.3}
+	if s.Hollow {
+		style.Dashes = []vg.Length{4, 2.5}
+	}
+	return style
+}
+
+func (s Series) marker() draw.GlyphStyle {
+	markers := solidMarkers
+	if s.Style.Hollow {
+		markers = hollowMarkers
+	}
+	style := draw.GlyphStyle{Color: s.Style.colour(), Radius: 2.6, Shape: markers[max(0, s.Style.Index)%len(markers)]}
+	if s.Form == Crosses {
+		style.Shape, style.Radius = draw.CrossGlyph{}, 5.5
+	}
+	return style
+}
+
+// Short writes a figure with three significant digits, and large ones with k, M or G.
+func Short(v float64) string {
+	switch {
+	case math.IsNaN(v):
+		return "-"
+	case math.IsInf(v, 0):
+		return "∞"
+	}
+	return scaled(v, 3)
+}
+
+func scaled(v float64, digits int) string {
+	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
+	suffix := ""
+	if math.Abs(v) >= 1e4 {
+		for _, next := range []string{"k", "M", "G"} {
+			if math.Abs(v) >= 1000 {
+				v, suffix = v/1000, next
+			}
+		}
+		v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
+	}
+	return strconv.FormatFloat(v, 'f', -1, 64) + suffix
+}
+
+// clean keeps a label on one line and out of the way, and control characters out of the SVG.
+func clean(text string, most int) string {
+	runes := []rune(strings.Map(func(r rune) rune {
+		if !unicode.IsGraphic(r) {
+			return ' '
+		}
+		return r
+	}, text))
+	if len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return string(runes)
+}
