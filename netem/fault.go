@@ -3,6 +3,7 @@ package netem
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -75,8 +76,13 @@ var ErrTooManyFirings = errors.New("faults fire more than 200,000 times in one t
 // alone, so every protocol meets the same ones.
 func Schedule(faults []Fault, start, end time.Duration, seed uint64) ([]Firing, error) {
 	var firings []Firing
+	twins := map[string]int{}
 	for i, f := range faults {
-		random := seeds.Stream(seed, "fault", f.Kind, f.At, f.For, f.Every, twins(faults[:i], f))
+		// A stream is named by the fault's content and not by its position, so that removing one
+		// fault leaves the times of the others as they were.
+		name := fmt.Sprintf("%s %v %v %v", f.Kind, f.At, f.For, f.Every)
+		twins[name]++
+		random := seeds.Stream(seed, "fault", name, twins[name])
 		at := start
 		if first := cmp.Or(f.At, f.Every); first != nil {
 			at += first.Sample(random)
@@ -97,18 +103,6 @@ func Schedule(faults []Fault, start, end time.Duration, seed uint64) ([]Firing, 
 	}
 	slices.SortStableFunc(firings, func(a, b Firing) int { return cmp.Compare(a.At, b.At) })
 	return firings, nil
-}
-
-// twins counts the faults that would share f's random stream. Streams are named by content, not
-// by position, so that removing one fault leaves the times of the others as they were.
-func twins(earlier []Fault, f Fault) (count int) {
-	same := func(a, b *Dist) bool { return a == b || a != nil && b != nil && *a == *b }
-	for _, e := range earlier {
-		if e.Kind == f.Kind && same(e.At, f.At) && same(e.For, f.For) && same(e.Every, f.Every) {
-			count++
-		}
-	}
-	return count
 }
 
 // Scene is what picks are resolved against. Its sets hold seats.

@@ -13,9 +13,6 @@ const (
 	// Ethernet, IP and TCP headers around it.
 	PacketPayload  = 1448
 	PacketOverhead = 66
-	// A message up to this size, to a peer with nothing queued, passes other peers' backlog. Real
-	// connections share a link packet by packet, so a heartbeat does not wait for a bulk transfer.
-	sparseBytes = 16 << 10
 )
 
 // Port is one node's outgoing link, with its connections to the other seats.
@@ -25,10 +22,10 @@ type Port struct {
 
 	hardware *Hardware
 	seat     int
-	// freeAt is when all that is queued has left. sparseFreeAt is the same for the messages that
+	// freeAt is when all that is queued has left. passingFreeAt is the same for the messages that
 	// passed the queue, and bulkFreeAt for snapshots.
-	freeAt, sparseFreeAt, bulkFreeAt time.Duration
-	flows                            []flow
+	freeAt, passingFreeAt, bulkFreeAt time.Duration
+	flows                             []flow
 }
 
 // Transit is the fate of a message.
@@ -52,7 +49,7 @@ func NewPort(hardware *Hardware, seat int, seed uint64) *Port {
 // Reset forgets what was queued, as a crash does.
 func (p *Port) Reset(now time.Duration) {
 	p.Busy -= p.Backlog(now)
-	p.freeAt, p.sparseFreeAt, p.bulkFreeAt = 0, 0, 0
+	p.freeAt, p.passingFreeAt, p.bulkFreeAt = 0, 0, 0
 	for i := range p.flows {
 		p.flows[i] = flow{random: p.flows[i].random}
 	}
@@ -77,7 +74,7 @@ func (p *Port) Send(now time.Duration, to int, kind replog.Kind, bytes int) Tran
 		own := flow{random: f.random}
 		return own.stream(p.bulkFreeAt, link, p.hardware.MinRTO, packets, false)
 	}
-	f.departs = max(f.departs, p.book(now, busy, f.departs <= now && bytes <= sparseBytes))
+	f.departs = max(f.departs, p.book(now, busy, f.departs <= max(now, p.passingFreeAt)))
 	if p.hardware.Datagram {
 		return f.datagram(f.departs, link, packets)
 	}
@@ -87,22 +84,24 @@ func (p *Port) Send(now time.Duration, to int, kind replog.Kind, bytes int) Tran
 // SendReply puts a reply to a client on the link, and returns when it has left. Replies share
 // packets, so they pay no headers.
 func (p *Port) SendReply(now time.Duration, bytes int) time.Duration {
-	return p.book(now, p.hardware.Machines[p.seat-1].Rate.Time(bytes), p.sparseFreeAt <= now && bytes <= sparseBytes)
+	return p.book(now, p.hardware.Machines[p.seat-1].Rate.Time(bytes), true)
 }
 
-// book takes link time. A sparse message delays the queue by its own length, but does not wait in it.
-func (p *Port) book(now, busy time.Duration, sparse bool) (departs time.Duration) {
+// book takes link time. Real connections share a link packet by packet, so a message with none of
+// its own connection ahead of it passes the others' backlog, at half the rate, if that is sooner.
+// It still takes its time from all that is queued later.
+func (p *Port) book(now, busy time.Duration, mayPass bool) (departs time.Duration) {
 	p.Busy += busy
 	start := max(now, p.freeAt)
 	if start < p.bulkFreeAt {
 		busy += min(busy, (p.bulkFreeAt-start)/2)
 	}
 	p.freeAt = start + busy
-	if !sparse || start == now {
-		return p.freeAt
+	if passing := max(now, p.passingFreeAt) + 2*busy; mayPass && passing < p.freeAt {
+		p.passingFreeAt = passing
+		return passing
 	}
-	p.sparseFreeAt = max(now, p.sparseFreeAt) + busy
-	return p.sparseFreeAt
+	return p.freeAt
 }
 
 // flow is a connection to one peer.

@@ -5,8 +5,8 @@ import "time"
 const (
 	// duplicateAcks is how many later packets must arrive for a fast retransmit.
 	duplicateAcks = 3
-	// maxTimeouts is where a sender gives up on a packet, and the connection loses the message.
-	maxTimeouts = 6
+	// maxRetransmits is where a sender gives up on a packet, and the connection loses the message.
+	maxRetransmits = 6
 )
 
 // stream delivers in order: a lost packet delays its message and all behind it.
@@ -27,7 +27,7 @@ func (f *flow) stream(departs time.Duration, link *Link, minRTO time.Duration, p
 			}
 			// Arrival must be known now, so the flow's recent pace stands in for the packets to come.
 			fast := roundTrip + time.Duration(max(0, duplicateAcks-after))*f.gap
-			wait, delivered := f.retransmit(link, min(fast, rto), rto)
+			wait, delivered := f.retransmit(link, min(fast, rto))
 			if !delivered {
 				return Transit{Departs: departs}
 			}
@@ -38,15 +38,15 @@ func (f *flow) stream(departs time.Duration, link *Link, minRTO time.Duration, p
 	return Transit{Departs: departs, Arrivals: [2]time.Duration{f.arrives}, Copies: 1}
 }
 
-// retransmit returns how long a lost packet takes to get through. A lost retransmission waits for
-// the timeout, which doubles. By then a burst is over, so it meets the long-run loss rate.
-func (f *flow) retransmit(link *Link, first, rto time.Duration) (wait time.Duration, delivered bool) {
+// retransmit returns how long a lost packet takes to get through. Each lost retransmission doubles
+// the wait. By then a burst is over, so it meets the long-run loss rate.
+func (f *flow) retransmit(link *Link, first time.Duration) (wait time.Duration, delivered bool) {
 	wait = first
-	for timeouts := 0; happens(f.random, link.Loss.Mean()); timeouts++ {
-		if timeouts == maxTimeouts {
+	for losses := 0; happens(f.random, link.Loss.Mean()); losses++ {
+		if losses == maxRetransmits {
 			return 0, false
 		}
-		wait += rto << timeouts
+		wait += first << (losses + 1)
 	}
 	return wait, true
 }

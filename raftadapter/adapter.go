@@ -8,6 +8,7 @@ package raftadapter
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"go.etcd.io/raft/v3"
@@ -106,6 +107,11 @@ func (r *replica) Propose(_ time.Duration, entry []byte) error {
 	}
 	// During a transfer the library would drop the entry, with no change of term to say so.
 	if r.transferring = r.transferring && r.node.BasicStatus().LeadTransferee != raft.None; r.transferring {
+		return replog.ErrBusy
+	}
+	// A leader that is removing itself must not end up with the longest log: the others may still
+	// need its vote, which it would refuse, and it can no longer stand.
+	if !slices.Contains(r.storage.conf.GetVoters(), uint64(r.cfg.ID)) {
 		return replog.ErrBusy
 	}
 	data := r.out.Alloc(len(entry)) // the library makes its own copy

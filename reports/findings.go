@@ -232,7 +232,7 @@ func (v view) outages() []string {
 	if len(parts) > mostListed {
 		parts = append(parts[:mostListed], fmt.Sprintf("some at %d more", len(parts)-mostListed))
 	}
-	return []string{"Never recovered, so that their times run to the end and are lower bounds: " + strings.Join(parts, "; ") + "."}
+	return []string{"Service had not returned by the end of the window, so their times are lower bounds: " + strings.Join(parts, "; ") + "."}
 }
 
 const falseElections = "false_elections_per_hour"

@@ -120,7 +120,7 @@ func (p *Pool) Wake(now time.Duration) {
 		if last := len(p.idle) - 1; last >= 0 {
 			id, p.idle = p.idle[last], p.idle[:last]
 		} else {
-			p.clients = append(p.clients, client{Command: kv.Command{Client: id}})
+			p.clients = append(p.clients, client{Command: kv.Command{Request: kv.Request{Client: id}}})
 		}
 		p.begin(now, id)
 	}

@@ -64,8 +64,8 @@ func (t Trial) BenchValues() (values []benchfmt.Value) {
 var notInBenchName = regexp.MustCompile(`[\s/]+`)
 
 // BenchName returns the parts of a benchmark's name after the first.
-func (s *Scenario) BenchName(point, protocol int) string {
-	parts := append([]string{"protocol=" + s.Protocols[protocol].Label}, s.Pins(point)...)
+func (s *Scenario) BenchName(point int, label string) string {
+	parts := append([]string{"protocol=" + label}, s.Pins(point)...)
 	if !slices.ContainsFunc(s.Axes, func(a scenario.Axis) bool { return a.Key == "nodes" }) && s.Setting("nodes") != "" {
 		parts = slices.Insert(parts, 1, "nodes="+s.Setting("nodes"))
 	}
@@ -85,7 +85,7 @@ func (set *Set) WriteBench(w io.Writer) error {
 		base := FileName(s.Name)
 		for _, t := range s.Trials {
 			// The mode comes last, or a case such as 150-300 would be read as a count of CPUs.
-			name := strings.ToUpper(base[:1]) + base[1:] + "/" + s.BenchName(t.Point, t.Protocol) + "/mode=" + string(s.Mode)
+			name := strings.ToUpper(base[:1]) + base[1:] + "/" + s.BenchName(t.Point, s.Protocols[t.Protocol].Label) + "/mode=" + string(s.Mode)
 			if values := t.BenchValues(); len(values) > 0 {
 				if err := out.Write(&benchfmt.Result{Name: benchfmt.Name(name), Iters: 1, Values: values}); err != nil {
 					return err

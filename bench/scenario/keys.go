@@ -172,7 +172,7 @@ func batchKeys() []Key {
 		key("replication.message_bytes", "1MiB", "The most entries in one message, as in the etcd server.", size(1, 64<<20), func(s *settings) *int { return &s.Node.Replica.Limits.MessageBytes }),
 		key("replication.inflight", "(512, or twice the window)", "The most messages that a follower has not acknowledged.", integer(1, 1<<20), func(s *settings) *int { return &s.Node.Replica.Limits.InflightMessages }),
 		key("replication.inflight_bytes", "32MiB", "The same in bytes.", size(1, 4<<30), func(s *settings) *int { return &s.Node.Replica.Limits.InflightBytes }),
-		key("snapshot.every", "(100000, or once the log outgrows the state)", "Commands between snapshots.", integer(1, math.MaxInt32), func(s *settings) *int { return &s.Node.Snapshot.Every }),
+		key("snapshot.every", "(100000, or once the log is twice the state)", "Commands between snapshots.", integer(1, math.MaxInt32), func(s *settings) *int { return &s.Node.Snapshot.Every }),
 		key("snapshot.keep", "50000", "Commands kept in the log behind a snapshot, for followers to catch up from.", integer(0, math.MaxInt32), func(s *settings) *int { return &s.Node.Snapshot.Keep }),
 		key("snapshot.bytes", "32MiB", "A cap on both, in bytes of log.", size(1, 4<<30), func(s *settings) *int { return &s.Node.Snapshot.Bytes }),
 	}

@@ -65,12 +65,17 @@ func (h *History) at(p uint64) *position {
 	return h.ahead.At(int(p - h.replayed))
 }
 
+func (h *History) taken(p uint64) bool {
+	return p <= h.replayed || p-h.replayed < uint64(h.ahead.Len()) && h.at(p).written
+}
+
 // Sent records a command's first send.
 func (h *History) Sent(c kv.Command) {
 	if int(c.Client) >= len(h.clients) {
 		h.clients = kv.Extend(h.clients, int(c.Client)+1)
 	}
-	h.clients[c.Client] = call{c, true, h.floor}
+	last := &h.clients[c.Client]
+	last.Command, last.open, last.floor = c, true, h.floor
 	if c.Op.IsRead() {
 		h.at(h.floor).pins++
 	} else {
@@ -88,10 +93,15 @@ func (h *History) Answered(client uint32, r kv.Result) error {
 		return fmt.Errorf("%v found %d writes applied, but clients have sent only %d", o, r.Position, h.sent)
 	case r.Position < c.floor || r.Position == c.floor && !isRead:
 		return fmt.Errorf("%v ran at position %d, but position %d was acknowledged before it was sent", o, r.Position, c.floor)
-	case !isRead && (r.Position <= h.replayed || h.at(r.Position).written):
+	case !isRead && h.taken(r.Position):
 		return fmt.Errorf("%v took position %d, which an acknowledged write already had", o, r.Position)
 	}
 	h.floor = max(h.floor, r.Position)
+	if !isRead && r.Position == h.replayed+1 && h.ahead.Len() == 1 && h.ahead.Front().pins == 0 {
+		// The usual case: the next write, with nothing else waiting.
+		h.replayed++
+		return h.apply(o)
+	}
 	p := h.at(r.Position)
 	if !isRead {
 		p.write, p.written = o, true
@@ -144,12 +154,17 @@ func (h *History) replay(final bool) error {
 			h.unclaimed++
 			continue
 		}
-		if err := h.compare(next.write); err != nil {
+		if err := h.apply(next.write); err != nil {
 			return err
 		}
-		h.model[next.write.Key] = next.write.Stamp()
 	}
 	return nil
+}
+
+func (h *History) apply(write observation) error {
+	err := h.compare(write)
+	h.model[write.Key] = write.Stamp()
+	return err
 }
 
 func (h *History) compare(o observation) error {

@@ -30,10 +30,14 @@ const (
 	MaxScan    = 10_000
 )
 
-// Command is a client's request. A client has one outstanding, and numbers them from 1.
+// Request names a command. A client has one outstanding, and numbers them from 1.
+type Request struct{ Client, Seq uint32 }
+
+// Command is what a client asks for. Like Reply it has at most four fields, which lets the
+// compiler keep it in registers; that is worth a third of the simulator's speed.
 type Command struct {
-	Client, Seq uint32
-	Key         uint32
+	Request
+	Key uint32
 	// Size is the length of the value to write, or the number of records to scan.
 	Size uint32
 	Op   Op
@@ -81,8 +85,8 @@ func Decode(data []byte) (c Command, value, rest []byte, err error) {
 		return c, nil, nil, ErrCorrupt
 	}
 	c = Command{
-		Seq: binary.LittleEndian.Uint32(data), Client: binary.LittleEndian.Uint32(data[4:]),
-		Size: binary.LittleEndian.Uint32(data[8:]), Key: binary.LittleEndian.Uint32(data[12:]), Op: Op(data[16]),
+		Request: Request{Seq: binary.LittleEndian.Uint32(data), Client: binary.LittleEndian.Uint32(data[4:])},
+		Size:    binary.LittleEndian.Uint32(data[8:]), Key: binary.LittleEndian.Uint32(data[12:]), Op: Op(data[16]),
 	}
 	end := c.EncodedSize()
 	if c.Op >= opCount || c.Client >= MaxClients || c.Key >= MaxKeys || c.Size > MaxValue || end > len(data) ||

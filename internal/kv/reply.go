@@ -15,9 +15,14 @@ const (
 // Reply is what a client gets back. The value of a read travels beside it.
 type Reply struct {
 	Result
-	Client, Seq uint32
-	Verdict     Verdict
-	From, Hint  replog.ID
+	Request
+	Answer
+}
+
+// Answer is who replied and how. With NotLeader, Hint may name the leader.
+type Answer struct {
+	Verdict    Verdict
+	From, Hint replog.ID
 }
 
 // ReplySize is the length of a reply on the wire, without a value.

@@ -49,17 +49,8 @@ func Extend[T any](table []T, n int) []T {
 	return append(table, make([]T, n-len(table))...)
 }
 
-// Recall returns the result of a write that has already taken effect. Stale says that its client
-// has since moved on, so that the result is gone and nobody waits for it.
-func (s *Store) Recall(c Command) (result Result, done, stale bool) {
-	if int(c.Client) >= len(s.sessions) {
-		return Result{}, false, false
-	}
-	last := &s.sessions[c.Client]
-	return last.result, c.Seq <= last.seq, c.Seq < last.seq
-}
-
-// Write applies a Put or a Patch, unless it has taken effect before.
+// Write applies a Put or a Patch, unless it has taken effect before, and returns its first result.
+// Stale says that the client has since moved on, so that this is gone and nobody waits for it.
 func (s *Store) Write(c Command, value []byte) (result Result, stale bool) {
 	if int(c.Client) >= len(s.sessions) || int(c.Key) >= len(s.records) {
 		s.sessions, s.records = Extend(s.sessions, int(c.Client)+1), Extend(s.records, int(c.Key)+1)
@@ -75,7 +66,7 @@ func (s *Store) Write(c Command, value []byte) (result Result, stale bool) {
 		s.resize(r, len(value))
 	}
 	copy(r.value, value)
-	r.stamp, *last = c.Stamp(), session{c.Seq, result}
+	r.stamp, last.seq, last.result = c.Stamp(), c.Seq, result
 	s.Mix(uint64(result.Seen))
 	return result, false
 }

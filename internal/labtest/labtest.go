@@ -44,6 +44,6 @@ func Each(t *testing.T, yaml string, check func(t *testing.T, trial results.Tria
 	t.Helper()
 	s := Run(t, yaml, sets...)
 	for _, trial := range s.Trials {
-		t.Run(s.BenchName(trial.Point, trial.Protocol), func(t *testing.T) { check(t, trial) })
+		t.Run(s.BenchName(trial.Point, s.Protocols[trial.Protocol].Label), func(t *testing.T) { check(t, trial) })
 	}
 }

@@ -175,10 +175,10 @@ func (r *replica) Send(m replog.Message) {
 	if m.Kind == replog.Snapshot {
 		to = r.bulk[m.To-1]
 	}
-	transit := r.port.Send(r.turnAt, r.Seats[m.To-1], m.Kind, len(m.Data))
 	if to == nil || to.congested() {
 		return
 	}
+	transit := r.port.Send(r.turnAt, r.Seats[m.To-1], m.Kind, len(m.Data))
 	for _, at := range transit.Arrivals[:transit.Copies] {
 		to.send(messageFrame, byte(m.Kind), r.stamp(r.turnAt, at), m.Data)
 	}

@@ -10,16 +10,11 @@ import (
 // maxQueuedBytes caps the waiting commands beside Batch.Queue, which large values would outgrow.
 const maxQueuedBytes = 256 << 20
 
-// Request takes a client's command, with its value if it writes.
+// Request takes a client's command, with its value if it writes. A retry of a write that has taken
+// effect goes through the log again: to answer it from memory would pass for service in an outage.
 func (n *Node) Request(now time.Duration, c kv.Command, value []byte) {
-	if result, done, stale := n.store.Recall(c); done {
-		if !stale {
-			n.world.Reply(kv.Reply{Result: result, Client: c.Client, Seq: c.Seq, From: n.cfg.Replica.ID}, nil)
-		}
-		return
-	}
 	if n.status.Role != replog.Leader {
-		n.refuse(c.Client, c.Seq, kv.NotLeader)
+		n.refuse(c.Request, kv.NotLeader)
 		return
 	}
 	if int(c.Client) >= len(n.waiting) {
@@ -30,7 +25,7 @@ func (n *Node) Request(now time.Duration, c kv.Command, value []byte) {
 		return // a retry of what is already under way
 	}
 	if n.batcher.commands+n.reads.queue.Len() >= n.cfg.Batch.Queue || n.batcher.bytes >= maxQueuedBytes {
-		n.refuse(c.Client, c.Seq, kv.Overloaded)
+		n.refuse(c.Request, kv.Overloaded)
 		return
 	}
 	if *waiting == 0 {
@@ -44,8 +39,8 @@ func (n *Node) Request(now time.Duration, c kv.Command, value []byte) {
 	}
 }
 
-func (n *Node) refuse(client, seq uint32, verdict kv.Verdict) {
-	n.world.Reply(kv.Reply{Client: client, Seq: seq, Verdict: verdict, From: n.cfg.Replica.ID, Hint: n.status.Leader}, nil)
+func (n *Node) refuse(request kv.Request, verdict kv.Verdict) {
+	n.world.Reply(kv.Reply{Request: request, Answer: kv.Answer{Verdict: verdict, From: n.cfg.Replica.ID, Hint: n.status.Leader}}, nil)
 }
 
 func (n *Node) awaits(c kv.Command) bool {
@@ -55,7 +50,7 @@ func (n *Node) awaits(c kv.Command) bool {
 func (n *Node) answer(c kv.Command, result kv.Result, value []byte) {
 	n.waiting[c.Client] = 0
 	n.owed--
-	n.world.Reply(kv.Reply{Result: result, Client: c.Client, Seq: c.Seq, From: n.cfg.Replica.ID}, value)
+	n.world.Reply(kv.Reply{Result: result, Request: c.Request, Answer: kv.Answer{From: n.cfg.Replica.ID}}, value)
 }
 
 // abandonWork empties the queues and the window when their fate can no longer be known, and tells
@@ -68,7 +63,7 @@ func (n *Node) abandonWork(now time.Duration) {
 		if seq := n.waiting[client]; seq != 0 {
 			n.waiting[client] = 0
 			n.owed--
-			n.refuse(uint32(client), seq, kv.NotLeader)
+			n.refuse(kv.Request{Client: uint32(client), Seq: seq}, kv.NotLeader)
 		}
 	}
 }

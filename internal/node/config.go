@@ -33,7 +33,7 @@ type Batch struct {
 type SnapshotPolicy struct {
 	// Every and Keep count commands. Bytes caps both.
 	Every, Keep, Bytes int
-	// Amortize puts a snapshot off until the log has grown by the size of the state, so that a
+	// Amortize puts a snapshot off until the log has grown by twice the size of the state, so that a
 	// large store does not make each command dearer.
 	Amortize bool
 }

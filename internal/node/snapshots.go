@@ -38,7 +38,7 @@ func (n *Node) maybeSnapshot() bool {
 	s, policy := &n.snapshots, &n.cfg.Snapshot
 	due := s.since.commands >= policy.Every || s.since.bytes >= policy.Bytes
 	if due && policy.Amortize {
-		due = s.since.bytes >= n.store.SnapshotSize()
+		due = s.since.bytes >= 2*n.store.SnapshotSize()
 	}
 	if !due && !s.wanted {
 		return false

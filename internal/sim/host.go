@@ -136,7 +136,8 @@ func (h *host) Send(m replog.Message) {
 	w := h.w
 	h.pay(h.machine().CPU.MessageCost(len(m.Data)))
 	event := w.tracer.Sent(h.clock, h.id, m)
-	if int(m.To) > len(w.hosts) || w.hosts[m.To-1] == nil || w.barriers.Blocks(h.id, m.To, m.Kind) {
+	// There is no connection to a node that is down, so that costs no time on the link.
+	if int(m.To) > len(w.hosts) || w.hosts[m.To-1] == nil || w.hosts[m.To-1].node == nil || w.barriers.Blocks(h.id, m.To, m.Kind) {
 		return
 	}
 	to := w.hosts[m.To-1]

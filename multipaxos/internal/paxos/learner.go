@@ -40,8 +40,10 @@ func (a *Acceptor) chooseLearned() {
 // Learn stores the chosen values of a Learn frame.
 func (a *Acceptor) Learn(f Frame) {
 	if m := f.Learn(); len(m.Values) > 0 && a.Log.InReach(m.First) {
-		record := a.Out.Alloc(len(f))
+		record := Frame(a.Out.Alloc(len(f)))
 		copy(record, f)
+		// On disk the ballot gives way to the chosen prefix, so that recovery leaves no gap before these.
+		record.setWord(0, a.Chosen)
 		a.storeLearned(m, a.Out.Write(record, true))
 	}
 }

@@ -60,7 +60,7 @@ func (a *Acceptor) replay(f Frame) bool {
 		a.store(f.Accept(), 0)
 		return a.replayChosen(f.Accept().Chosen)
 	case TypeLearn:
-		if !a.Log.InReach(f.Learn().First) {
+		if !a.Log.InReach(f.Learn().First) || !a.replayChosen(f.word(0)) {
 			return false
 		}
 		a.storeLearned(f.Learn(), 0)

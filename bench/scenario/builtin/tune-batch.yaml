@@ -1,0 +1,15 @@
+question: Which batch settings give the most throughput with p99 under 5 ms?
+trials: 2
+warmup: 50ms
+duration: 150ms
+drain: 50ms
+workload: {rate: 500000, pool: 50000}
+tune:
+  maximize: throughput_ops
+  subject_to: ["p99_ms < 5"]
+  budget: 100
+  search:
+    workload.rate: 200000..3000000
+    batch.size: 1..4096
+    batch.linger: 0s..5ms
+    batch.window: 1..128
