@@ -14,6 +14,8 @@ type Protocol struct {
 	Keys []Key
 	// Leaderless says that any node takes proposals, so clients may be spread over several.
 	Leaderless bool
+	// FixedLeader says that the leader never changes, so no check expects a failover.
+	FixedLeader bool
 	// Open starts a replica from the records that survived, oldest first. There are none at the
 	// first start. The first Drain delivers the snapshot and the committed entries they hold.
 	Open func(cfg Config, records [][]byte) (Replica, error)
@@ -22,6 +24,9 @@ type Protocol struct {
 	// Advise says how to get cfg outside the lab, one line an item. It may be nil.
 	Advise func(cfg Config) []string
 }
+
+// Elects reports whether the protocol holds elections.
+func (p Protocol) Elects() bool { return !p.Leaderless && !p.FixedLeader }
 
 // Key is a scenario key that belongs to one protocol.
 type Key struct {

@@ -73,7 +73,7 @@ func (v view) percentileFigure() (*figure.Figure, error) {
 
 // percentileAxis stretches the tail: a percentile p lies at 1/(1-p).
 func percentileAxis() figure.Axis {
-	axis := figure.Axis{Label: "percentile, at 1/(1-p)", Log: true, Marks: []figure.Mark{{At: 2, Label: "50"}}}
+	axis := figure.Axis{Label: "percentile (log scale of 1/(1-p))", Log: true, Marks: []figure.Mark{{At: 2, Label: "50"}}}
 	for i, label := range []string{"90", "99", "99.9", "99.99", "99.999"} {
 		axis.Marks = append(axis.Marks, figure.Mark{At: math.Pow(10, float64(i+1)), Label: label})
 	}
@@ -169,7 +169,7 @@ func (v view) phasesFigure() *figure.Figure {
 				continue
 			}
 			row, start := float64(len(p.Y.Names)), 0.0
-			p.Y.Names = append(p.Y.Names, v.row(point, protocol))
+			p.Y.Names = append(p.Y.Names, strings.Join(append([]string{v.label(protocol)}, v.Values(point)...), ", "))
 			for i, phase := range trial.Phases {
 				length := results.Mean(v.At(point, protocol), phase).Value
 				p.Series[i].Points = append(p.Series[i].Points, figure.Point{X: length, Y: row, Low: start, High: start + length})
@@ -177,7 +177,11 @@ func (v view) phasesFigure() *figure.Figure {
 			}
 		}
 	}
-	return &figure.Figure{Name: "phases", Title: "Where the downtime goes", Panels: []figure.Panel{p},
+	var keys []string
+	for _, axis := range v.Axes {
+		keys = append(keys, axis.Key)
+	}
+	return &figure.Figure{Name: "phases", Title: strings.TrimSuffix("Where the downtime goes, by "+strings.Join(keys, ", "), ", by "), Panels: []figure.Panel{p},
 		Caption: "The phases of the longest outage, over the trials that lost or changed their leader." + remark}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/quorumlab/quorumlab/bench/results"
@@ -130,7 +131,7 @@ func frontFigure(searches []results.Search, styles map[string]figure.Style) *fig
 			}
 		}
 		f.Panels = append(f.Panels, figure.Panel{Title: searchName(s), Series: []figure.Series{missed, front, met},
-			X: figure.Axis{Label: s.Limited, Log: wide(xs)}, Y: figure.Axis{Label: s.Objective, Log: wide(ys), Zero: true}})
+			X: figure.Axis{Label: s.Limited, Log: wide(xs)}, Y: figure.Axis{Label: s.Objective, Log: wide(ys) && !s.Maximize, Zero: true}})
 	}
 	return f
 }
@@ -164,6 +165,13 @@ func keysFigure(searches []results.Search) *figure.Figure {
 	return f
 }
 
+func brief(value string) string {
+	if n, err := strconv.ParseFloat(value, 64); err == nil {
+		return figure.Short(n)
+	}
+	return value
+}
+
 // bins cuts a key's range into a few cells, named by the values tried in them, and returns the
 // cell of each step.
 func bins(s results.Search, key int) (axis figure.Axis, cells []int) {
@@ -175,9 +183,9 @@ func bins(s results.Search, key int) (axis figure.Axis, cells []int) {
 	for _, step := range sorted {
 		if _, known := index[bin(step)]; !known {
 			index[bin(step)], lowest = len(axis.Names), step.Values[key]
-			axis.Names = append(axis.Names, lowest)
+			axis.Names = append(axis.Names, brief(lowest))
 		} else if step.Values[key] != lowest {
-			axis.Names[len(axis.Names)-1] = lowest + ".." + step.Values[key]
+			axis.Names[len(axis.Names)-1] = brief(lowest) + ".." + brief(step.Values[key])
 		}
 	}
 	for _, step := range s.Steps {

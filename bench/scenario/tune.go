@@ -16,7 +16,9 @@ type Tuning struct {
 	Limits    []Limit
 	// Budget is the number of settings to try. Confirm is the number of trials on fresh seeds.
 	Budget, Confirm int
-	Dimensions      []Dimension
+	// Seed varies the search, and leaves the trials as they are.
+	Seed       uint64
+	Dimensions []Dimension
 }
 
 // Quantity is a statistic of a column over trials.
@@ -49,11 +51,11 @@ func (s *Scenario) Tuning() (*Tuning, error) {
 	if !ok {
 		return nil, &Error{Place{File: s.Source}, "tune", "there is nothing to search; add " + example}
 	}
-	fields, err := v.fields(example, "maximize", "minimize", "subject_to", "budget", "confirm", "search")
+	fields, err := v.fields(example, "maximize", "minimize", "subject_to", "budget", "confirm", "seed", "search")
 	t := &Tuning{Budget: 100, Confirm: 10}
 	err = cmp.Or(err, read(fields, "maximize", statistic, &t.Objective), read(fields, "minimize", statistic, &t.Objective),
 		read(fields, "subject_to", listOf(limit), &t.Limits), read(fields, "budget", integer(1, 100_000), &t.Budget),
-		read(fields, "confirm", integer(2, 100_000), &t.Confirm))
+		read(fields, "confirm", integer(2, 100_000), &t.Confirm), read(fields, "seed", seed, &t.Seed))
 	if err != nil {
 		return nil, err
 	}

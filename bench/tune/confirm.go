@@ -16,7 +16,7 @@ const (
 	// freshTrials is where the numbers of confirming trials start, past any that a search can use.
 	freshTrials = 1 << 30
 	// maxFinalists bounds the second chances, each of which makes a pass by luck likelier.
-	maxFinalists = 5
+	maxFinalists = 6
 )
 
 // confirm runs the default and the finalists on fresh seeds. It adds the trials of the default to
@@ -64,14 +64,15 @@ func (s *search) confirm(ctx context.Context, record *results.Scenario, slot int
 }
 
 // chooseWinner returns the best setting that also meets the limits on fresh seeds, or the nearest
-// miss. After a miss it skips the settings that had less room, which would most likely miss too.
+// miss. The settings next to a miss would most likely miss too, so the next finalist must have had
+// enough more room in its limits to make up for it, or else lie a growing step back in the objective.
 func (s *search) chooseWinner(ctx context.Context) (winner, confirmed *candidate, err error) {
-	finalists, leastSlack := 0, math.Inf(-1)
+	finalists, neededSlack, safeLoss := 0, math.Inf(-1), 0.0
 	for _, c := range slices.SortedStableFunc(slices.Values(s.tried), s.order) {
 		if finalists > 0 && (!c.complete() || !c.feasible || finalists == maxFinalists) {
 			break
 		}
-		if c.slack < leastSlack {
+		if c.slack < neededSlack && c.loss(s.Maximize) < safeLoss {
 			continue
 		}
 		fresh, err := s.try(ctx, s.entrant(c.values))
@@ -81,7 +82,7 @@ func (s *search) chooseWinner(ctx context.Context) (winner, confirmed *candidate
 		if finalists++; winner == nil || fresh.miss < confirmed.miss {
 			winner, confirmed = c, fresh
 		}
-		leastSlack = c.slack
+		neededSlack, safeLoss = c.slack+max(fresh.miss, 1e-9), c.loss(s.Maximize)+0.025*float64(int(1)<<finalists)
 	}
 	return winner, confirmed, nil
 }

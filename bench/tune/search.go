@@ -68,13 +68,14 @@ func (s *search) explore(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	random := seeds.Stream(standing.Spec(1).Seed, "search")
+	random := seeds.Stream(standing.Spec(1).Seed, "search", s.Seed)
 	_, err = s.evaluate(ctx, spread(max(s.Budget/4, min(s.Budget, population)), len(s.Dimensions), random))
 	// A small space runs out of new settings before the budget does.
-	const maxFruitless, patience = 20, 3
+	const maxFruitless, patience = 40, 2
+	steps := []float64{0.15, 0.05, 0.015, 0.3}
 	for descent, fruitless := 0, 0; err == nil && len(s.tried) < s.Budget && fruitless < maxFruitless; descent++ {
 		before, stale := len(s.tried), 0
-		descend(s.best().places, []float64{0.2, 0.1, 0.35}[descent%3], random, func(places [][]float64) (losses []float64) {
+		descend(s.best().places, steps[descent%len(steps)], random, func(places [][]float64) (losses []float64) {
 			incumbent := s.best()
 			losses, err = s.evaluate(ctx, places)
 			if stale++; s.best() != incumbent {

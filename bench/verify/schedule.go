@@ -81,7 +81,7 @@ func draw(protocol replog.Protocol, can abilities, seed uint64) schedule {
 	for range min(len(motifs)*3, 3+d.IntN(10)) {
 		pick(d, motifs...)(d.between(0, chaos))
 	}
-	if !d.replaces && d.IntN(3) == 0 {
+	if !d.replaces && !protocol.FixedLeader && d.IntN(3) == 0 {
 		for _, seat := range d.Perm(d.nodes)[:d.IntN((d.nodes+1)/2)] {
 			d.fault(d.between(chaos/2, chaos), 0, "crash: %d", seat+1)
 		}

@@ -147,6 +147,8 @@ func (r *replica) finishTurn(now time.Duration) (next time.Duration) {
 			next = min(next, time.Duration(float64(deadline)/r.pace)+1)
 		}
 	}
+	// Replies go first: a client waits for them, and nobody for the news of a commit.
+	r.run.flush()
 	for _, outlets := range [][]*outlet{r.peers, r.bulk} {
 		for _, o := range outlets {
 			if o != nil {
@@ -154,7 +156,6 @@ func (r *replica) finishTurn(now time.Duration) (next time.Duration) {
 			}
 		}
 	}
-	r.run.flush()
 	return next
 }
 

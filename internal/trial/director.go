@@ -310,7 +310,7 @@ func (d *Director) condition(now time.Duration) {
 
 	var up, cutOff replog.Set
 	for _, id := range d.seated {
-		if d.members[id-1].up() {
+		if d.members[id-1].crashes == 0 {
 			up = up.With(id)
 		}
 	}

@@ -51,7 +51,7 @@ func (m *Monitor) reportService(o *Outcome, end time.Duration) {
 	case l.loss.happened && !l.outlasted():
 		o.Metrics["election_ms"], o.Recovered = milliseconds(m.window.End-l.loss.at), false
 	}
-	if !l.leaderless {
+	if l.elects {
 		o.Metrics["leader_changes"] = float64(l.changes)
 		o.Metrics["false_elections_per_hour"] = float64(l.falseElections) / m.spec.Duration.Hours()
 	}

@@ -13,8 +13,8 @@ import (
 type leaders struct {
 	window workload.Window
 	// grace is how long after a cut has healed an election may still be its consequence.
-	grace      time.Duration
-	leaderless bool
+	grace  time.Duration
+	elects bool
 
 	// current is the leader of the highest epoch so far, whether or not it still leads.
 	current replog.ID
@@ -65,7 +65,7 @@ func (l *leaders) observe(now time.Duration, id replog.ID, e node.Event) error {
 	}
 	old := l.nodes[id-1].status
 	l.nodes[id-1].status = s
-	if l.leaderless {
+	if !l.elects {
 		return nil
 	}
 	if s.Role == replog.Leader && (old.Role != replog.Leader || old.Epoch != s.Epoch) {
@@ -115,7 +115,7 @@ func (l *leaders) setCutOff(now time.Duration, nodes replog.Set) {
 
 // hit notes a crash, pause or isolation. One that the leader outlasted makes way for the next.
 func (l *leaders) hit(now time.Duration, nodes replog.Set, episode int) {
-	if nodes.Has(l.current) && !l.leaderless && len(l.nodes) > 1 && (!l.loss.happened || l.outlasted()) {
+	if nodes.Has(l.current) && l.elects && len(l.nodes) > 1 && (!l.loss.happened || l.outlasted()) {
 		l.loss = leaderLoss{happened: true, episode: episode, epoch: l.epoch, at: now}
 	}
 }

@@ -58,7 +58,7 @@ func newMonitor(spec *Spec, hardware *netem.Hardware, nodes int) *Monitor {
 	m := &Monitor{spec: spec, window: spec.Window(), latency: newLatencies(spec)}
 	m.peerTrip, m.clientTrip = hardware.RoundTrips()
 	m.leaders = leaders{
-		window: m.window, grace: 2 * (timing.Timeout + timing.Spread), leaderless: spec.Protocol.Leaderless,
+		window: m.window, grace: 2 * (timing.Timeout + timing.Spread), elects: spec.Protocol.Elects(),
 		current: spec.Leader, nodes: make([]nodeView, nodes), winners: map[uint64]replog.ID{},
 	}
 	if spec.Timeline {

@@ -1,14 +1,23 @@
 package replogtest
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/quorumlab/quorumlab/replog"
 )
 
 func (p *player) expect(what string) {
 	switch what {
+	case "busy":
+		for _, m := range p.members() {
+			if err := p.propose(m, "refused"); !errors.Is(err, replog.ErrBusy) {
+				p.failf("node %d was not busy", m.id)
+			}
+		}
 	case "unsent":
 		if slices.ContainsFunc(p.flying, p.route(true)) {
 			p.failf("such a message is in flight")

@@ -20,7 +20,7 @@ var ErrUnfit = errors.New("the script is not for this protocol")
 // Play runs a script on real replicas, and returns what it showed. A line is a command:
 //
 //	title TEXT, note TEXT       describe the script, or the next steps
-//	needs WHAT...               leader, reads, transfer, replace, or a protocol's name
+//	needs WHAT...               elections, reads, transfer, replace, or a protocol's name
 //	set WHAT...                 unguarded (no pre-vote, no check-quorum), backoff, tiny (messages)
 //	nodes N                     starts the founders
 //	hide, show                  leave the next steps out of the trace, or in
@@ -34,7 +34,9 @@ var ErrUnfit = errors.New("the script is not for this protocol")
 //	crash|start|compact|read NODES
 //	hold|sync|release NODES     stops their disks, syncs them once, or lets them go
 //	transfer FROM TO
-//	replace OLD NEW
+//	replace OLD NEW             does a whole change of members
+//	swap NODES OLD NEW          only proposes one
+//	expect busy NODES           they refuse a proposal for now
 //	expect applied NODES ENTRY...
 //	expect value NODES N        of the entries as arithmetic: =10 +2 -1 x3
 //	expect role NODES ROLE
@@ -192,7 +194,7 @@ func (p *player) do(command string) {
 
 func (p *player) need() {
 	replica, err := p.protocol.Open(p.protocol.DefaultConfig(1, 3), nil)
-	has := map[string]bool{"leader": !p.protocol.Leaderless, p.protocol.Name: true}
+	has := map[string]bool{"elections": p.protocol.Elects(), p.protocol.Name: true}
 	_, has["reads"] = replica.(replog.Reader)
 	_, has["transfer"] = replica.(replog.Transferer)
 	_, has["replace"] = replica.(replog.Replacer)
@@ -272,6 +274,11 @@ func (p *player) doNode(command string, m *member) {
 		p.drain(m)
 	case "transfer":
 		m.replica.(replog.Transferer).Transfer(p.now, p.first())
+		p.drain(m)
+	case "swap":
+		old, learner := p.first(), p.first()
+		m.replica.(replog.Replacer).Teach(p.now, learner)
+		m.replica.(replog.Replacer).Swap(p.now, old, learner)
 		p.drain(m)
 	default:
 		p.failf("there is no command %q", command)

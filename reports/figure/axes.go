@@ -65,7 +65,7 @@ func (a Axis) fit(to *plot.Axis, e extent, room int) {
 // thin labels at most room of the marks, evenly.
 func thin(marks []Mark, room int) (ticks plot.ConstantTicks) {
 	for i := 0; i < len(marks); i += (len(marks) + room - 1) / room {
-		ticks = append(ticks, plot.Tick{Value: marks[i].At, Label: cmp.Or(clean(marks[i].Label, 44), " ")})
+		ticks = append(ticks, plot.Tick{Value: marks[i].At, Label: cmp.Or(clean(marks[i].Label, 60), " ")})
 	}
 	return ticks
 }

@@ -146,19 +146,21 @@ func (f *Figure) draw(c draw.Canvas, l layout) {
 		}
 		c.FillText(l.style(0, draw.XLeft, draw.YCenter), vg.Point{X: x + swatch + 4, Y: y}, e.Name)
 	}
-	grid := make([][]*plot.Plot, l.rows)
-	for row := range grid {
-		grid[row] = make([]*plot.Plot, l.columns)
-	}
-	for i, p := range f.Panels {
-		grid[i/l.columns][i%l.columns] = p.build(l.typeface, l.width/vg.Length(l.columns)-2*margin)
-	}
 	tiles := draw.Tiles{Rows: l.rows, Cols: l.columns, PadX: 2 * margin, PadY: margin, PadLeft: margin, PadRight: 2 * margin, PadBottom: margin / 2}
-	for row, canvases := range plot.Align(grid, tiles, draw.Crop(c, 0, 0, l.footer, -l.header)) {
-		for column, canvas := range canvases {
-			if chart := grid[row][column]; chart != nil {
-				chart.Draw(canvas)
-			}
+	body := draw.Crop(c, 0, 0, l.footer, -l.header)
+	var stack [][]*plot.Plot
+	for i, p := range f.Panels {
+		chart := p.build(l.typeface, l.width/vg.Length(l.columns)-2*margin)
+		if l.columns == 1 {
+			stack = append(stack, []*plot.Plot{chart})
+		} else {
+			chart.Draw(tiles.At(body, i%l.columns, i/l.columns))
+		}
+	}
+	// Aligning costs room, so it is kept for a single column, whose panels share their X axis.
+	if stack != nil {
+		for row, canvases := range plot.Align(stack, tiles, body) {
+			stack[row][0].Draw(canvases[0])
 		}
 	}
 }

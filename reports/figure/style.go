@@ -44,7 +44,10 @@ func (s Style) colour() color.Color {
 }
 
 func (s Style) line() draw.LineStyle {
-	style := draw.LineStyle{Color: s.colour(), Width: 1.3}
+	style := draw.LineStyle{Color: s.colour(), Width: 1.1}
+	if s.Index == 0 {
+		style.Width = 2 // it is drawn first, and must show from under a tie
+	}
 	if s.Hollow {
 		style.Dashes = []vg.Length{4, 2.5}
 	}
@@ -56,7 +59,10 @@ func (s Series) marker() draw.GlyphStyle {
 	if s.Style.Hollow {
 		markers = hollowMarkers
 	}
-	style := draw.GlyphStyle{Color: s.Style.colour(), Radius: 2.6, Shape: markers[max(0, s.Style.Index)%len(markers)]}
+	style := draw.GlyphStyle{Color: s.Style.colour(), Radius: 2.4, Shape: markers[max(0, s.Style.Index)%len(markers)]}
+	if s.Style.Index == 0 {
+		style.Radius = 3.3
+	}
 	if s.Form == Crosses {
 		style.Shape, style.Radius = draw.CrossGlyph{}, 5.5
 	}

@@ -1,11 +1,11 @@
 question: Which timeouts and backoffs give the least downtime without false elections?
 network: {delay: {p50: 250us, p99: 3ms}}
 workload: {rate: 100}
-trials: 12
+trials: 32
 warmup: 200ms
 duration: 6s
 faults:
-  - {pause: random, every: {mean: 300ms}, for: 5ms..40ms}  # stalls that must not depose a leader
+  - {pause: random, every: {mean: 150ms}, for: 5ms..40ms}  # stalls that must not depose a leader
   - {at: 4s..4100ms, crash: leader, for: 1500ms}
 tune:
   minimize: mean(downtime_ms)
