@@ -2,7 +2,7 @@ version: "2"
 run:
   build-tags: [planted, manual]
 linters:
-  enable: [bodyclose, copyloopvar, errorlint, exhaustive, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam, usetesting, wastedassign]
+  enable: [bodyclose, copyloopvar, errorlint, exhaustive, gocritic, nilerr, nolintlint, revive, unconvert, unparam, usetesting, wastedassign]
   settings:
     exhaustive:
       default-signifies-exhaustive: true

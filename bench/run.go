@@ -61,8 +61,8 @@ func (o Options) Each(ctx context.Context, n int, do func(ctx context.Context, i
 	}
 	for i := 0; i < n && inner.Err() == nil; i++ {
 		group.Go(func() error {
-			if inner.Err() != nil {
-				return nil
+			if err := inner.Err(); err != nil {
+				return err
 			}
 			return do(inner, i)
 		})

@@ -255,7 +255,7 @@ func (r *replica) startPhase2() {
 	l.start, l.end, l.written = r.Chosen+1, r.Chosen, r.Chosen
 	for i := range l.peers {
 		if p := &l.peers[i]; p.next == 0 {
-			p.next = l.start
+			p.next = max(l.start, p.match+1)
 		}
 	}
 	for l.end < c.lastAdopted && l.barrier == 0 {

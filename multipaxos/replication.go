@@ -106,11 +106,9 @@ func (r *replica) onHeartbeatReply(p *peer, m paxos.HeartbeatReply) {
 	}
 }
 
+// matched acts on old news too: what was sent since may lie below a match from before phase 2.
 func (r *replica) matched(p *peer, durable uint64) {
-	if durable <= p.match {
-		return
-	}
-	p.match = durable
+	p.match = max(p.match, durable)
 	for p.inflight.Len() > 0 && p.inflight.Front().last <= durable {
 		p.inflightBytes -= p.inflight.Pop().bytes
 	}

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// PacketPayload is what one TCP segment carries over Ethernet, and PacketOverhead is the
-	// Ethernet, IP and TCP headers around it.
-	PacketPayload  = 1448
+	// PacketPayload is what one TCP segment carries over Ethernet.
+	PacketPayload = 1448
+	// PacketOverhead is the Ethernet, IP and TCP headers around it.
 	PacketOverhead = 66
 )
 

@@ -26,7 +26,7 @@ func (r *replica) expireLease(now time.Duration) {
 		return
 	}
 	for range r.cfg.Election.Beats() {
-		r.node.TickQuiesced() //nolint:staticcheck // Tick would campaign at an unseeded time.
+		r.node.TickQuiesced() // Tick would campaign at an unseeded time
 	}
 }
 

@@ -58,4 +58,4 @@ func (s Set) All() iter.Seq[ID] {
 	}
 }
 
-func (s Set) String() string { return fmt.Sprint(slices.Collect(s.All())) }
+func (s Set) String() string { return fmt.Sprintf("%d", slices.Collect(s.All())) }

@@ -122,7 +122,7 @@ func (v view) contest(name string, pair [2]int) (sentences []string) {
 	if len(v.points) == 1 {
 		return []string{fmt.Sprintf("%s: %s.", title, v.verdict(v.compare(v.points[0], name, pair), name, pair))}
 	}
-	if name == "throughput_ops" && name == v.Focus[0] && !v.overlaid {
+	if lead := v.Focus[0] == name; lead && name == "throughput_ops" && !v.overlaid {
 		sentences = append(sentences, v.peak(name, pair))
 	}
 	tally, widest := v.tally(name, pair)

@@ -103,11 +103,12 @@ func (d Dimension) At(place float64) string {
 		return d.choices[min(int(place*float64(len(d.choices))), len(d.choices)-1)]
 	}
 	n := d.low + place*(d.high-d.low)
-	if d.low == 0 && place >= zeroShare {
+	switch {
+	case d.low == 0 && place >= zeroShare:
 		n = d.high * math.Pow(10, -decades*(1-place)/(1-zeroShare))
-	} else if d.low == 0 {
+	case d.low == 0:
 		n = 0
-	} else if d.high >= 20*d.low {
+	case d.high >= 20*d.low:
 		n = d.low * math.Pow(d.high/d.low, place)
 	}
 	// Rounding must not step outside the range.

@@ -13,7 +13,7 @@ func Keys(protocols []replog.Protocol) []Key {
 	keys := slices.Concat(runKeys(), linkKeys(), networkKeys(), machineKeys(), workloadKeys(), batchKeys(), electionKeys())
 	for _, p := range protocols {
 		for _, own := range p.Keys {
-			parse := parseFunc[string](text)
+			parse := text
 			if len(own.Choices) > 0 {
 				parse = oneOf(own.Choices...)
 			}

@@ -58,6 +58,8 @@ func openTable(file, text, expected string, isHeader func(row, next []string) bo
 	return best, nil
 }
 
+var spreadsheetError = regexp.MustCompile(`^#([A-Z/0]+[!?]|N/A)$`)
+
 // next returns the next row that is neither blank nor a comment, without its empty last cells.
 func (t *table) next() ([]string, bool) {
 	for {
@@ -74,7 +76,7 @@ func (t *table) next() ([]string, bool) {
 		for len(row) > 0 && row[len(row)-1] == "" {
 			row = row[:len(row)-1]
 		}
-		if len(row) > 0 && !strings.HasPrefix(row[0], "#") {
+		if len(row) > 0 && (!strings.HasPrefix(row[0], "#") || spreadsheetError.MatchString(row[0])) {
 			t.line, _ = t.reader.FieldPos(0)
 			return row, true
 		}

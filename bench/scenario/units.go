@@ -196,6 +196,9 @@ func size(low, high int) parseFunc[int] {
 	return func(v value) (int, error) {
 		n, unit, ok := v.quantity()
 		scale, err := humanize.ParseBytes("1" + strings.TrimSuffix(strings.ToLower(unit), "ytes"))
+		if scale == 1 && strings.Contains(v.text, ".") {
+			return 0, v.errorf("the point in %s could mark thousands or decimals; write whole bytes without it", v.text)
+		}
 		if n *= float64(scale); !ok || err != nil || n < float64(low) || n > float64(high) {
 			return 0, v.wants("a size such as 128B or 4KiB, from " + humanize.IBytes(uint64(low)) + " to " + humanize.IBytes(uint64(high)))
 		}

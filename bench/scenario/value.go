@@ -17,7 +17,7 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	parts := []string{e.Place.String(), e.Key, e.Problem}
+	parts := []string{e.String(), e.Key, e.Problem}
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ": ")
 }
 

@@ -44,7 +44,8 @@ func descend(start []float64, step float64, random *rand.Rand, losses func(place
 	defer func() {
 		told <- optimize.Task{Op: optimize.PostIteration}
 		close(told)
-		for range asked { //nolint:revive // the method ends by closing it
+		for range asked {
+			// The method ends by closing it.
 		}
 	}()
 	for {

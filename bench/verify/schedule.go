@@ -104,7 +104,9 @@ func (d *drawer) drawCluster(protocol replog.Protocol) {
 	if protocol.Leaderless || d.IntN(3) == 0 {
 		d.set("election.backoff", "{policy: exponential, base: 4ms, max: 60ms}")
 	}
-	d.set("clock.drift", "0%", "1%", "20%")
+	// With more, one node's longest wait could be below another's shortest. Without pre-vote, a Raft
+	// node that is behind would then restart the others' timers for ever.
+	d.set("clock.drift", "0%", "1%", "10%")
 	d.set("batch.size", 1, 1, 2, 4)
 	d.set("batch.window", 1, 2, 4, 8)
 	d.set("batch.queue", 2, 100)

@@ -1,6 +1,8 @@
 package verify_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -26,6 +28,18 @@ func TestFixedSeedsPass(t *testing.T) {
 			assert.Greater(t, sum.Installs, 500)
 			assert.Equal(t, !p.Leaderless, sum.Elections > 600 && sum.Replacements > 30)
 		})
+	}
+}
+
+// Each of these once found a fault in liveness, by an order of events that is hard to script.
+func TestSchedulesThatOnceStalled(t *testing.T) {
+	files, err := filepath.Glob("testdata/*.yaml")
+	require.NoError(t, err)
+	require.NotEmpty(t, files)
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		require.NoError(t, err)
+		assert.Zero(t, labtest.Run(t, string(text)).Trials[0].Metrics["unfinished"], file)
 	}
 }
 

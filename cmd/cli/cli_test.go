@@ -228,7 +228,7 @@ sweep: {cases: {"@x'; rm -rf </text>": {}, ../y: {nodes: 5}}}`)
 	run(t, cli.Done, "explain", "s.yaml", "--out", "deep/diagram")
 	assert.NotContains(t, out, "\x1b")
 	assert.Subset(t, rows(t, "deep/in")[2], map[string]string{"protocol": `'=1+1,"../../up"`, "case": "'@x'; rm -rf </text>"})
-	require.NoError(t, filepath.WalkDir("deep", func(path string, entry fs.DirEntry, err error) error {
+	require.NoError(t, filepath.WalkDir("deep", func(path string, _ fs.DirEntry, err error) error {
 		assert.Regexp(t, `^deep(/(in|diagram)(/(plots|latency))?(/[\w.-]+)?)?$`, filepath.ToSlash(path))
 		switch filepath.Ext(path) {
 		case ".html":

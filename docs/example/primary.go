@@ -46,7 +46,8 @@ func open(cfg replog.Config, records [][]byte) (replog.Replica, error) {
 }
 
 func (r *replica) encode(tag byte, a, b uint64, entry []byte) []byte {
-	room := append(r.out.Alloc(header + len(entry))[:0], tag)
+	room := r.out.Alloc(header + len(entry))[:1]
+	room[0] = tag
 	return append(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(room, a), b), entry...)
 }
 

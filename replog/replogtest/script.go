@@ -63,6 +63,8 @@ func Play(protocol replog.Protocol, script string) (trace.Trace, error) {
 	return trace.Trace{Title: p.title, Events: shown.Events()}, nil
 }
 
+var everyone = replog.FirstN(int(replog.MaxID))
+
 type player struct {
 	cluster
 	shown *trace.Recorder
@@ -93,13 +95,14 @@ func (p *player) group() (group replog.Set) {
 	for item := range strings.SplitSeq(p.word(), ",") {
 		name, without := strings.CutPrefix(item, "-")
 		nodes, known := p.names[name]
-		if id, err := strconv.Atoi(name); err == nil && id >= 1 && id <= int(replog.MaxID) {
+		switch id, err := strconv.Atoi(name); {
+		case err == nil && id >= 1 && id <= int(replog.MaxID):
 			nodes = replog.SetOf(replog.ID(id))
-		} else if name == "*" {
-			nodes = replog.FirstN(int(replog.MaxID))
-		} else if name == "leader" {
+		case name == "*":
+			nodes = everyone
+		case name == "leader":
 			nodes = p.leader()
-		} else if !known {
+		case !known:
 			p.failf("%q names no nodes", name)
 		}
 		if group |= nodes; without {
@@ -111,7 +114,7 @@ func (p *player) group() (group replog.Set) {
 
 func (p *player) leader() replog.Set {
 	var best *member
-	for _, m := range p.up(replog.FirstN(int(replog.MaxID))) {
+	for _, m := range p.up(everyone) {
 		if m.status.Role == replog.Leader && (best == nil || m.status.Epoch > best.status.Epoch) {
 			best = m
 		}
@@ -298,7 +301,7 @@ func (p *player) replace(old, learner replog.ID) {
 			}
 			p.drain(m)
 		}
-		p.run(pause, replog.FirstN(int(replog.MaxID)))
+		p.run(pause, everyone)
 	}
 	p.failf("the change of members did not finish")
 }

@@ -115,12 +115,7 @@ func (r *Recorder) Arrived(at time.Duration, number int) {
 
 // Status records a change of role.
 func (r *Recorder) Status(at time.Duration, node replog.ID, s replog.Status) {
-	text := s.Role.String()
-	if s.Stage == replog.Recovering {
-		text += ", recovering"
-	} else if s.Stage == replog.Committing {
-		text += ", no commit yet"
-	}
+	text := s.Role.String() + [...]string{replog.Recovering: ", recovering", replog.Committing: ", no commit yet"}[s.Stage]
 	r.Add(Event{At: at, Sort: Role, Node: node, Text: text})
 }
 

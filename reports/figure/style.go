@@ -19,8 +19,12 @@ type Style struct {
 	Hollow bool
 }
 
-// Styles is the number of colours. Neutral is the index of grey.
-const Styles, Neutral = 7, -1
+const (
+	// Styles is the number of colours.
+	Styles = 7
+	// Neutral is the index of grey.
+	Neutral = -1
+)
 
 // palette is Okabe and Ito's, which readers with any colour blindness can tell apart.
 var palette = [Styles]color.RGBA{
