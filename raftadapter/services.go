@@ -57,6 +57,14 @@ func (r *replica) Swap(_ time.Duration, old, learner replog.ID) {
 	}
 }
 
+// maybeLeaveJoint ends a change of members that has stuck. The library drops its own proposal to
+// do so during a transfer, and tries again only when it applies another entry.
+func (r *replica) maybeLeaveJoint() {
+	if len(r.storage.conf.GetVotersOutgoing()) > 0 && r.applied == r.storage.last() {
+		r.proposeChange()
+	}
+}
+
 func change(kind pb.ConfChangeType, id replog.ID) *pb.ConfChangeSingle {
 	return &pb.ConfChangeSingle{Type: kind.Enum(), NodeId: new(uint64(id))}
 }

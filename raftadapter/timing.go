@@ -71,6 +71,7 @@ func (r *replica) Wake(now time.Duration) {
 		r.nextTick = now + r.cfg.Election.Heartbeat
 		r.node.Tick()
 		r.watchSnapshots(now)
+		r.maybeLeaveJoint()
 	default:
 		r.timer.Campaigned(now)
 		_ = r.node.Campaign() // it returns no error

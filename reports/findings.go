@@ -28,7 +28,11 @@ func (v view) findings() (sentences []string) {
 			sentences = append(sentences, v.contest(name, pair)...)
 		}
 	}
-	return slices.Concat(sentences, v.againstReference(), v.outages(), v.calm())
+	sentences = slices.Concat(sentences, v.againstReference(), v.outages())
+	if slices.Contains(v.Focus, falseElections) {
+		sentences = append(sentences, v.calm()...)
+	}
+	return sentences
 }
 
 // mostListed bounds the items of a list in a sentence.

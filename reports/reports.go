@@ -171,8 +171,11 @@ func (v view) safety() string {
 }
 
 func (v view) notes() (notes []string) {
+	if !slices.Contains(v.Focus, falseElections) {
+		notes = v.calm()
+	}
 	if v.Mode != results.Live || v.Source == "" {
-		return nil
+		return notes
 	}
 	notes = append(notes, "Live: the disk and cpu prices do not apply, as the real ones were paid. The network model shaped the real links.")
 	var late []string

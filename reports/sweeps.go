@@ -110,7 +110,10 @@ func (v view) sweepFigure() *figure.Figure {
 		titles = append(titles, column(name).Title)
 	}
 	f := &figure.Figure{Name: "sweep", Title: capitalize(strings.Join(titles, " and ")), Columns: 2,
-		Caption: "Means over trials with their 95% intervals. A cross marks a point where some trials never recovered."}
+		Caption: "Means over trials with their 95% intervals."}
+	if unrecovered(v.Trials) > 0 && len(v.points) > 1 {
+		f.Caption += " A cross marks a point where some trials never recovered."
+	}
 	if len(v.points) == 1 {
 		f.Name = "means"
 		for _, name := range columns {

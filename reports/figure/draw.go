@@ -97,7 +97,7 @@ func (f *Figure) layOut(size Size) layout {
 		entry.at = at
 		l.legend, at.X = append(l.legend, entry), at.X+width
 	}
-	l.header, l.footer = at.Y+line*0.7, l.style(-2, 0, 0).Height(l.source)+margin
+	l.header, l.footer = at.Y+line, l.style(-2, 0, 0).Height(l.source)+margin
 	l.height = l.header + vg.Length(l.rows)*l.panelHeight + l.footer
 	return l
 }

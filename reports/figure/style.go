@@ -48,9 +48,9 @@ func (s Style) colour() color.Color {
 }
 
 func (s Style) line() draw.LineStyle {
-	style := draw.LineStyle{Color: s.colour(), Width: 1.1}
+	style := draw.LineStyle{Color: s.colour(), Width: 1.2}
 	if s.Index == 0 {
-		style.Width = 2 // it is drawn first, and must show from under a tie
+		style.Width = 1.8 // it is drawn first, and must show from under a tie
 	}
 	if s.Hollow {
 		style.Dashes = []vg.Length{4, 2.5}
@@ -65,7 +65,7 @@ func (s Series) marker() draw.GlyphStyle {
 	}
 	style := draw.GlyphStyle{Color: s.Style.colour(), Radius: 2.4, Shape: markers[max(0, s.Style.Index)%len(markers)]}
 	if s.Style.Index == 0 {
-		style.Radius = 3.3
+		style.Radius = 3.1
 	}
 	if s.Form == Crosses {
 		style.Shape, style.Radius = draw.CrossGlyph{}, 5.5
