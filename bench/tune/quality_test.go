@@ -72,6 +72,7 @@ func BenchmarkSearchQuality(b *testing.B) {
 					random = append(random, shortfall(drawn))
 				}
 			}
+			b.Logf("short by %.1f%%", ours)
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(stat.Mean(ours, nil), "mean-short-%")
 			b.ReportMetric(slices.Max(ours), "worst-short-%")

@@ -45,6 +45,9 @@ type score struct {
 // noFigure is the miss for an empty cell, worse than any figure's.
 const noFigure = 100
 
+// floor keeps the logarithm of a zero finite.
+const floor = 1e-3
+
 func judge(t *scenario.Tuning, trials []results.Trial) score {
 	s := score{objective: measure(t.Objective, trials), feasible: true, slack: math.Inf(1)}
 	if math.IsNaN(s.objective) {
@@ -52,8 +55,6 @@ func judge(t *scenario.Tuning, trials []results.Trial) score {
 	}
 	for _, limit := range t.Limits {
 		v := measure(limit.Quantity, trials)
-		// The floor keeps a bound of zero from making every miss infinite.
-		const floor = 1e-3
 		over := math.Log((v + floor) / (limit.Bound + floor))
 		var met bool
 		switch limit.Op {
@@ -72,17 +73,31 @@ func judge(t *scenario.Tuning, trials []results.Trial) score {
 	return s
 }
 
-// loss orders settings for the optimizer, which uses nothing but the order: those that meet the
-// limits by their objective, then the others by their miss.
+// loss ranks settings: those that meet the limits by their objective, then the others by their miss.
 func (s score) loss(maximize bool) float64 {
 	const infeasible = 1000
-	switch {
-	case !s.feasible:
+	if !s.feasible {
 		return infeasible + s.miss
-	case maximize:
-		return -math.Log1p(s.objective)
 	}
-	return math.Log1p(s.objective)
+	return s.cost(maximize)
+}
+
+func (s score) cost(maximize bool) float64 {
+	if maximize {
+		return -math.Log(s.objective + floor)
+	}
+	return math.Log(s.objective + floor)
+}
+
+// guide steers the optimizer. The best settings lie at the edge of the limits, and a near miss
+// says much about where: an overloaded cluster shows its capacity. So a miss only costs penalty
+// times its size, and room in the limits breaks the ties of a flat objective.
+func (s score) guide(maximize bool, penalty float64) float64 {
+	const roomWorth = 0.05
+	if math.IsNaN(s.objective) {
+		return s.loss(maximize)
+	}
+	return s.cost(maximize) + penalty*s.miss - roomWorth*min(1, max(0, s.slack))
 }
 
 // hopeless reports whether first trials are so far off that more could not make a winner.

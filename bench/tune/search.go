@@ -28,6 +28,8 @@ type search struct {
 	// tried is in order, and seen has the same by their values.
 	tried []*candidate
 	seen  map[string]*candidate
+	// penalty is that of the present descent.
+	penalty float64
 	// invalid is why the first setting that could not run could not.
 	invalid error
 }
@@ -61,7 +63,10 @@ func (s *search) resolve(e scenario.Entrant) (*scenario.Setting, error) {
 	return fixed.Resolve(0, fixed.Contestants[0])
 }
 
-// explore spends a quarter of the budget on an even spread, and the rest on descents from the best
+// descents take turns: from long steps that hardly mind the limits to short ones that do.
+var descents = []struct{ step, penalty float64 }{{0.2, 0.15}, {0.12, 0.5}, {0.06, 2}, {0.02, 5}}
+
+// explore spends a fifth of the budget on an even spread, and the rest on descents from the best
 // setting so far. A descent that finds nothing new starts over, with another step.
 func (s *search) explore(ctx context.Context) error {
 	standing, err := s.resolve(s.entrant(nil))
@@ -69,19 +74,20 @@ func (s *search) explore(ctx context.Context) error {
 		return err
 	}
 	random := seeds.Stream(standing.Spec(1).Seed, "search", s.Seed)
-	_, err = s.evaluate(ctx, spread(max(s.Budget/4, min(s.Budget, population)), len(s.Dimensions), random))
+	_, err = s.evaluate(ctx, spread(max(s.Budget/5, min(s.Budget, population)), len(s.Dimensions), random))
 	// A small space runs out of new settings before the budget does.
 	const maxFruitless, patience = 40, 2
-	steps := []float64{0.15, 0.05, 0.015, 0.3}
 	for descent, fruitless := 0, 0; err == nil && len(s.tried) < s.Budget && fruitless < maxFruitless; descent++ {
-		before, stale := len(s.tried), 0
-		descend(s.best().places, steps[descent%len(steps)], random, func(places [][]float64) (losses []float64) {
-			incumbent := s.best()
+		before, stale, plan := len(s.tried), 0, descents[descent%len(descents)]
+		s.penalty = plan.penalty
+		descend(s.lead().places, plan.step, random, func(places [][]float64) (losses []float64) {
+			incumbent := s.lead()
 			losses, err = s.evaluate(ctx, places)
-			if stale++; s.best() != incumbent {
+			if stale++; s.lead() != incumbent {
 				stale = 0
 			}
-			if err != nil || len(s.tried) >= s.Budget || stale >= patience {
+			// No descent may use up the budget, as the later ones are those that respect the limits.
+			if err != nil || len(s.tried) >= min(s.Budget, before+s.Budget/4) || stale >= patience {
 				return nil
 			}
 			return losses
@@ -94,6 +100,13 @@ func (s *search) explore(ctx context.Context) error {
 		return fmt.Errorf("no setting of the search is valid: %w", s.invalid)
 	}
 	return err
+}
+
+// lead returns the setting that the present descent likes most.
+func (s *search) lead() *candidate {
+	return slices.MinFunc(s.tried, func(a, b *candidate) int {
+		return cmp.Compare(a.guide(s.Maximize, s.penalty), b.guide(s.Maximize, s.penalty))
+	})
 }
 
 // best prefers settings that ran all their trials.
@@ -134,9 +147,9 @@ func (s *search) evaluate(ctx context.Context, places [][]float64) (losses []flo
 	}
 	for i, c := range batch {
 		// A place outside the cube ranks just behind its nearest one inside.
-		loss := c.loss(s.Maximize)
+		loss := c.guide(s.Maximize, s.penalty)
 		for _, x := range places[i] {
-			loss += 1e-3 * math.Abs(x-min(1, max(0, x)))
+			loss += 0.05 * math.Abs(x-min(1, max(0, x)))
 		}
 		losses = append(losses, loss)
 	}
