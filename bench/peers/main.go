@@ -39,7 +39,7 @@ func main() {
 	if len(os.Args) > 1 && os.Args[1] == "node" {
 		cli.Main(protocols...) // a live run starts this program again for each replica
 	}
-	debug.SetGCPercent(400) // as cli.Main does for ours
+	debug.SetGCPercent(400) // fewer collections than by default, to the peers' advantage
 	rounds := flag.Int("rounds", 5, "how often to measure each system")
 	window := flag.Duration("window", 2*time.Second, "the measured time of one run")
 	data := flag.String("data", ".", "a folder on the disk to use")

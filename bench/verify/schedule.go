@@ -123,7 +123,11 @@ func (d *drawer) drawCluster(protocol replog.Protocol) {
 }
 
 func (d *drawer) drawLoad(protocol replog.Protocol) {
-	d.set("workload.rate", 100, 200, 400)
+	busiest := 400
+	if d.replaces {
+		busiest = 200 // at the tiniest limits, a new node could never catch up with more
+	}
+	d.set("workload.rate", 100, 200, busiest)
 	d.set("workload.pool", 2, 4, 6)
 	d.set("workload.keys", 1, 2, 4)
 	d.set("workload.value", 8)

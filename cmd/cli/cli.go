@@ -10,7 +10,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
+	"runtime"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -34,13 +34,14 @@ const (
 
 // Main runs the command in the program's arguments, and exits.
 func Main(protocols ...replog.Protocol) {
-	if os.Getenv("GOGC") == "" {
-		// Heaps are small, and some protocols allocate a lot. All get the same setting.
-		debug.SetGCPercent(400)
-	}
+	// Most heaps here are small, and some protocols allocate a lot. This is never touched, so it
+	// spaces out their collections without taking memory, and without inflating a large heap.
+	ballast := make([]byte, 48<<20)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
-	os.Exit(Run(ctx, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr}, protocols...))
+	status := Run(ctx, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr}, protocols...)
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
 }
 
 // Streams are a command's input, its results, and its progress and warnings.
