@@ -171,8 +171,8 @@ func TestTracesAsPeopleSaveThem(t *testing.T) {
 		assert.Equal(t, 1501*time.Millisecond, spec.Duration)
 	}
 	for csv, want := range map[string]string{
-		"time_s,op\n0,read\n1,explode\n": "data:3: op",
-		"time_s;bytes\n0,5;2.048\n": "thousands or decimals",
+		"time_s,op\n0,read\n1,explode\n":         "data:3: op",
+		"time_s;bytes\n0,5;2.048\n":              "thousands or decimals",
 		"time_s,op\n# a comment\n#DIV/0!,read\n": "data:3: time_s",
 	} {
 		_, err := resolve(t, "workload.trace: data", csv)
