@@ -28,6 +28,18 @@ type Protocol struct {
 // Elects reports whether the protocol holds elections.
 func (p Protocol) Elects() bool { return !p.Leaderless && !p.FixedLeader }
 
+// Abilities are the optional interfaces that a protocol's replicas have.
+type Abilities struct{ Reads, Transfer, Replace bool }
+
+// Probe opens a replica with cfg, to learn whether the protocol takes it and what it can do.
+func (p Protocol) Probe(cfg Config) (can Abilities, err error) {
+	replica, err := p.Open(cfg, nil)
+	_, can.Reads = replica.(Reader)
+	_, can.Transfer = replica.(Transferer)
+	_, can.Replace = replica.(Replacer)
+	return can, err
+}
+
 // Key is a scenario key that belongs to one protocol.
 type Key struct {
 	Name, Doc, Default string

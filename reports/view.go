@@ -6,11 +6,11 @@ import (
 	"hash/crc32"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/quorumlab/quorumlab/bench/results"
+	"github.com/quorumlab/quorumlab/internal/digits"
 	"github.com/quorumlab/quorumlab/internal/trial"
 	"github.com/quorumlab/quorumlab/reports/figure"
 )
@@ -211,7 +211,7 @@ func withMargin(e results.Estimate) string {
 	if !e.HasInterval() || e.High == e.Value || math.IsNaN(e.Value) {
 		return figure.Short(e.Value)
 	}
-	margin, _ := strconv.ParseFloat(strconv.FormatFloat(e.High-e.Value, 'g', 2, 64), 64)
+	margin := digits.Round(e.High-e.Value, 2)
 	if margin < e.Value/2000 {
 		return figure.Short(e.Value) // below the digits shown
 	}

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/quorumlab/quorumlab/internal/digits"
 	"github.com/quorumlab/quorumlab/internal/trial"
 )
 
 // Number writes a figure with nine significant digits, and without an exponent.
 func Number(v float64) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', 9, 64), 64)
-	return strconv.FormatFloat(rounded, 'f', -1, 64)
+	return strconv.FormatFloat(digits.Round(v, 9), 'f', -1, 64)
 }
 
 // columns returns the standing numeric columns, then any others that the trials have.

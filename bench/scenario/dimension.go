@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/quorumlab/quorumlab/internal/digits"
 )
 
 // Dimension is a searched key with the values that it may take.
@@ -36,10 +38,7 @@ func suffixed(suffix string, factor float64, decimals int) func(float64) string 
 }
 
 // tidy keeps three digits, as nobody would configure more.
-func tidy(n float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(n, 'g', 3, 64), 64)
-	return rounded
-}
+func tidy(n float64) float64 { return digits.Round(n, 3) }
 
 // units are tried in order.
 var units = []unit{

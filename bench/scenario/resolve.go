@@ -204,21 +204,21 @@ func (r *resolver) checkLimits() error {
 
 // checkProtocol opens a replica, to learn whether it takes its options and has what is needed.
 func (r *resolver) checkProtocol() error {
-	replica, err := r.Protocol.Open(r.NodeConfig(1, 0).Replica, nil)
+	can, err := r.Protocol.Probe(r.NodeConfig(1, 0).Replica)
 	if err != nil {
 		return r.stated.blame("protocols").errorf("%s refuses these settings: %v", r.Protocol.Name, err)
 	}
 	lacks := func(key, what string) error {
 		return r.stated.blame(key).errorf("%s has no %s; remove that, or leave the protocol out", r.Protocol.Name, what)
 	}
-	if _, can := replica.(replog.Reader); !can && r.Node.IndexReads {
+	if !can.Reads && r.Node.IndexReads {
 		return lacks("reads", "index reads")
 	}
 	for _, f := range r.Faults {
-		if _, can := replica.(replog.Transferer); !can && f.Kind == netem.Transfer {
+		if !can.Transfer && f.Kind == netem.Transfer {
 			return lacks("faults", "leader transfer")
 		}
-		if _, can := replica.(replog.Replacer); !can && f.Kind == netem.Replace {
+		if !can.Replace && f.Kind == netem.Replace {
 			return lacks("faults", "member replacement")
 		}
 	}

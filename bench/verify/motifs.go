@@ -13,7 +13,7 @@ type motif func(at time.Duration)
 func (d *drawer) motifs() []motif {
 	// A leader's loss is listed twice, as most protocol faults need one.
 	motifs := []motif{d.crash, d.crashLeader, d.isolateLeader, d.isolateLeader, d.pause, d.partition, d.cut, d.drop, d.stall, d.powerCut, d.orphanEntries, d.amnesia}
-	if d.transfer {
+	if d.can.Transfer {
 		motifs = append(motifs, func(at time.Duration) { d.fault(at, 0, "transfer: follower") })
 	}
 	if d.replaces {
@@ -78,7 +78,7 @@ func (d *drawer) orphanEntries(at time.Duration) {
 // amnesia has a node campaign on a stalled disk, and crash before it leaves any other trace.
 func (d *drawer) amnesia(at time.Duration) {
 	seat, campaign := 1+d.IntN(d.nodes), d.between(timeout/4, timeout/2)
-	if d.transfer {
+	if d.can.Transfer {
 		d.fault(at, 0, "transfer: %d", seat)
 	} else {
 		d.crashLeader(at)

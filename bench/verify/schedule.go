@@ -23,17 +23,6 @@ func (s schedule) String() string {
 	return text
 }
 
-// abilities are the optional parts of the interface that a protocol has.
-type abilities struct{ reads, transfer, replace bool }
-
-func probe(protocol replog.Protocol) (a abilities, err error) {
-	replica, err := protocol.Open(protocol.DefaultConfig(1, 3), nil)
-	_, a.reads = replica.(replog.Reader)
-	_, a.transfer = replica.(replog.Transferer)
-	_, a.replace = replica.(replog.Replacer)
-	return a, err
-}
-
 const (
 	// timeout is the election timeout. The faults begin within chaos, which spans many of them.
 	timeout = 20 * time.Millisecond
@@ -43,7 +32,7 @@ const (
 type drawer struct {
 	*rand.Rand
 	schedule
-	abilities
+	can   replog.Abilities
 	nodes int
 	// replaces says that the schedule may change members. It then loses no node for good.
 	replaces bool
@@ -67,10 +56,10 @@ func (d *drawer) fault(at, length time.Duration, format string, args ...any) {
 	d.faults = append(d.faults, line)
 }
 
-func draw(protocol replog.Protocol, can abilities, seed uint64) schedule {
-	d := &drawer{Rand: seeds.Stream(seed, "verify"), abilities: can}
+func draw(protocol replog.Protocol, can replog.Abilities, seed uint64) schedule {
+	d := &drawer{Rand: seeds.Stream(seed, "verify"), can: can}
 	d.nodes = pick(d, 1, 2, 3, 3, 3, 3, 3, 3, 4, 5, 5, 5, 6, 7)
-	d.replaces = can.replace && d.IntN(4) == 0
+	d.replaces = can.Replace && d.IntN(4) == 0
 	d.set("protocols", "["+protocol.Name+"]")
 	d.set("seed", seed)
 	d.drawCluster(protocol)
@@ -134,7 +123,7 @@ func (d *drawer) drawLoad(protocol replog.Protocol) {
 	d.set("workload.reads", "0%", "30%", "60%")
 	d.set("workload.timeout", timeout/4, timeout/2, 2*timeout)
 	d.set("workload.backoff", "{base: 2ms, max: 10ms}")
-	if d.reads {
+	if d.can.Reads {
 		d.set("reads", "log", "index", "index")
 	}
 	if protocol.Leaderless {

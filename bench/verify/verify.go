@@ -43,7 +43,7 @@ type Failure struct {
 
 // Run tries seeds on all cores, and stops at a failure.
 func Run(ctx context.Context, protocol replog.Protocol, options Options) (Summary, error) {
-	abilities, err := probe(protocol)
+	abilities, err := protocol.Probe(protocol.DefaultConfig(1, 3))
 	if err != nil {
 		return Summary{}, err
 	}

@@ -196,11 +196,8 @@ func (p *player) do(command string) {
 }
 
 func (p *player) need() {
-	replica, err := p.protocol.Open(p.protocol.DefaultConfig(1, 3), nil)
-	has := map[string]bool{"elections": p.protocol.Elects(), p.protocol.Name: true}
-	_, has["reads"] = replica.(replog.Reader)
-	_, has["transfer"] = replica.(replog.Transferer)
-	_, has["replace"] = replica.(replog.Replacer)
+	can, err := p.protocol.Probe(p.protocol.DefaultConfig(1, 3))
+	has := map[string]bool{"elections": p.protocol.Elects(), "reads": can.Reads, "transfer": can.Transfer, "replace": can.Replace, p.protocol.Name: true}
 	if p.err = err; err == nil && slices.ContainsFunc(p.words, func(what string) bool { return !has[what] }) {
 		p.err = ErrUnfit
 	}

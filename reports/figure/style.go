@@ -9,6 +9,8 @@ import (
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/quorumlab/quorumlab/internal/digits"
 )
 
 // Style is a colour with its marker.
@@ -84,8 +86,8 @@ func Short(v float64) string {
 	return scaled(v, 3)
 }
 
-func scaled(v float64, digits int) string {
-	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
+func scaled(v float64, significant int) string {
+	v = digits.Round(v, significant)
 	suffix := ""
 	if math.Abs(v) >= 1e4 {
 		for _, next := range []string{"k", "M", "G"} {
@@ -93,7 +95,7 @@ func scaled(v float64, digits int) string {
 				v, suffix = v/1000, next
 			}
 		}
-		v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
+		v = digits.Round(v, significant)
 	}
 	return strconv.FormatFloat(v, 'f', -1, 64) + suffix
 }
