@@ -5,8 +5,6 @@ package bench
 import (
 	"fmt"
 	"math"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -98,8 +96,8 @@ func (p *Plan) add(s *scenario.Scenario, pairs *int) error {
 func (p *Plan) resolve(s *scenario.Scenario, point int) (settings []*scenario.Setting, trials int, err error) {
 	for _, c := range s.Contestants {
 		setting, err := s.Resolve(point, c)
-		if err == nil && p.options.Live != nil {
-			err = p.options.Live.Check(setting.Spec(1))
+		if err == nil {
+			err = p.options.Check(setting)
 		}
 		if err != nil {
 			return nil, 0, err
@@ -114,6 +112,15 @@ func (p *Plan) shards() int {
 		return 1
 	}
 	return p.options.Shard.Count
+}
+
+// Check refuses a setting that cannot run here.
+func (o Options) Check(setting *scenario.Setting) error {
+	_, err := o.need(setting)
+	if err == nil && o.Live != nil {
+		return o.Live.Check(setting.Spec(1))
+	}
+	return err
 }
 
 func (o Options) mode() results.Mode {
@@ -170,18 +177,4 @@ func (p *Plan) Remaining() (trials int, span time.Duration) {
 		span += min(spec.Warmup+spec.Duration, math.MaxInt64-span)
 	}
 	return len(p.jobs), span
-}
-
-// Versions returns those of quorumlab, Go and etcd/raft in this program.
-func Versions() map[string]string {
-	const module = "github.com/quorumlab/quorumlab"
-	versions := map[string]string{"go": runtime.Version(), "quorumlab": "(devel)"}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, m := range append([]*debug.Module{&info.Main}, info.Deps...) {
-			if name, wanted := map[string]string{module: "quorumlab", "go.etcd.io/raft/v3": "etcd/raft"}[m.Path]; wanted && m.Version != "" {
-				versions[name] = m.Version
-			}
-		}
-	}
-	return versions
 }

@@ -72,10 +72,14 @@ func (o Options) Each(ctx context.Context, n int, do func(ctx context.Context, i
 
 // RunTrial runs trial number n, from 1, of a setting.
 func (o Options) RunTrial(ctx context.Context, setting *scenario.Setting, n int) (results.Trial, error) {
+	release, err := o.reserve(ctx, setting)
+	if err != nil {
+		return results.Trial{}, err
+	}
+	defer release()
 	spec := setting.Spec(n)
 	spec.Timeline = n == 1 && (len(spec.Faults) > 0 || spec.Workload.RampTo != nil || spec.Workload.Trace != nil)
 	var outcome trial.Outcome
-	var err error
 	if o.Live != nil {
 		outcome, err = live.Run(ctx, spec, *o.Live)
 	} else {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -27,19 +26,6 @@ const (
 	Set       FaultKind = "set"       // changes settings
 	Transfer  FaultKind = "transfer"  // hands leadership over
 	Replace   FaultKind = "replace"   // gives a seat to a new, empty node
-)
-
-// Pick is a seat, or one of the constants, which is resolved each time a fault fires.
-type Pick int
-
-// The picks that are not seats.
-const (
-	PickLeader Pick = -1 - iota
-	PickFollower
-	PickRandom
-	PickAll
-	// PickWriter is a node in mid-sync, or else a random one.
-	PickWriter
 )
 
 // Fault is one item of a scenario's faults.
@@ -66,11 +52,16 @@ type Firing struct {
 	Ends           bool
 }
 
-// MaxFirings bounds the faults of one trial.
-const MaxFirings = 200_000
+// Instant reports whether a fault is an act, which leaves nothing in force.
+func (k FaultKind) Instant() bool { return k == Transfer || k == Replace }
 
-// ErrTooManyFirings is the refusal past MaxFirings.
-var ErrTooManyFirings = errors.New("faults fire more than 200,000 times in one trial; lengthen their `every` or shorten the run")
+// The limits of one trial. Each firing costs a pass over the faults in force.
+const maxFirings, maxInForce = 200_000, 1000
+
+var (
+	errTooManyFirings = errors.New("faults fire more than 200,000 times in one trial; lengthen their `every` or shorten the run")
+	errTooManyInForce = errors.New("more than 1,000 faults would be in force at once; give a repeated fault a `for` that is shorter than its `every`")
+)
 
 // Schedule draws the times of all faults between start and end, in order. They depend on the seed
 // alone, so every protocol meets the same ones.
@@ -93,8 +84,8 @@ func Schedule(faults []Fault, start, end time.Duration, seed uint64) ([]Firing, 
 			if f.For != nil {
 				firings = append(firings, Firing{at + f.For.Sample(random), i, episode, true})
 			}
-			if len(firings) > MaxFirings {
-				return nil, ErrTooManyFirings
+			if len(firings) > maxFirings {
+				return nil, errTooManyFirings
 			}
 			if f.Every == nil {
 				break
@@ -102,54 +93,16 @@ func Schedule(faults []Fault, start, end time.Duration, seed uint64) ([]Firing, 
 		}
 	}
 	slices.SortStableFunc(firings, func(a, b Firing) int { return cmp.Compare(a.At, b.At) })
-	return firings, nil
-}
-
-// Scene is what picks are resolved against. Its sets hold seats.
-type Scene struct {
-	Seats, Up, Writing replog.Set
-	Leader             replog.ID
-}
-
-// Resolve returns the seats of each group. Random picks avoid the seats already taken.
-func (s Scene) Resolve(groups [][]Pick, random *rand.Rand) []replog.Set {
-	seats := make([]replog.Set, len(groups))
-	var taken replog.Set
-	for _, chancy := range []bool{false, true} {
-		for i, group := range groups {
-			for _, pick := range group {
-				if chancy == (pick == PickFollower || pick == PickRandom || pick == PickWriter) {
-					seats[i] |= s.resolve(pick, taken, random)
-					if pick != PickAll {
-						taken |= seats[i]
-					}
-				}
-			}
+	inForce := 0
+	for _, f := range firings {
+		if f.Ends {
+			inForce--
+		} else if !faults[f.Fault].Kind.Instant() {
+			inForce++
+		}
+		if inForce > maxInForce {
+			return nil, errTooManyInForce
 		}
 	}
-	return seats
-}
-
-func (s Scene) resolve(pick Pick, taken replog.Set, random *rand.Rand) replog.Set {
-	among := s.Seats
-	switch pick {
-	case PickLeader:
-		return replog.SetOf(s.Leader)
-	case PickAll:
-		return s.Seats
-	case PickFollower:
-		among = among.Without(s.Leader)
-	case PickWriter:
-		among = cmp.Or(s.Writing, among)
-	case PickRandom:
-	default:
-		return replog.SetOf(replog.ID(pick))
-	}
-	choices := slices.Collect(cmp.Or(among&s.Up&^taken, among&^taken, among).All())
-	// One draw of one size, whatever the choices, keeps paired trials in step.
-	draw := random.Float64()
-	if len(choices) == 0 {
-		return 0
-	}
-	return replog.SetOf(choices[int(draw*float64(len(choices)))])
+	return firings, nil
 }

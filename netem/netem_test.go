@@ -120,7 +120,7 @@ func TestALinkIsSharedAndBounded(t *testing.T) {
 
 func TestFaultTimesDependOnTheSeedAlone(t *testing.T) {
 	schedule := func(seed uint64, others ...netem.Fault) (times []time.Duration) {
-		repeating := netem.Fault{Kind: netem.Pause, Every: &netem.Dist{Shape: netem.Exponential, A: 10 * ms}}
+		repeating := netem.Fault{Kind: netem.Transfer, Every: &netem.Dist{Shape: netem.Exponential, A: 10 * ms}}
 		firings, err := netem.Schedule(append(others, repeating), 0, 100*time.Second, seed)
 		require.NoError(t, err)
 		for _, f := range firings {

@@ -72,7 +72,7 @@ func (r *replica) write(m *pb.Message, mustSync bool) {
 	switch {
 	case m.Snapshot != nil:
 		// MustSync overlooks snapshots.
-		r.out.Checkpoint(r.storage.checkpoint(), true)
+		r.storage.checkpoint(&r.out, true)
 	case m.Term != nil || len(m.Entries) > 0:
 		r.out.Write(encode(&r.out, record), mustSync)
 	}

@@ -1,7 +1,6 @@
 package raftadapter
 
 import (
-	"bytes"
 	"slices"
 	"time"
 
@@ -27,8 +26,8 @@ func (r *replica) Compact(index, trim uint64, state []byte) {
 		return
 	}
 	meta := &pb.SnapshotMetadata{Index: new(index), Term: new(must(s.Term(index))), ConfState: s.conf}
-	s.snapshot = &pb.Snapshot{Metadata: meta, Data: bytes.Clone(state)}
-	r.out.Checkpoint(s.checkpoint(), false)
+	s.snapshot = &pb.Snapshot{Metadata: meta, Data: state}
+	s.checkpoint(&r.out, false)
 	_ = s.Compact(trim) // an error says that the log already starts later
 }
 

@@ -6,7 +6,9 @@ import (
 
 	"go.etcd.io/raft/v3"
 	pb "go.etcd.io/raft/v3/raftpb"
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/quorumlab/quorumlab/replog"
 )
@@ -68,13 +70,23 @@ func (s *storage) save(record *pb.Message) error {
 
 func (s *storage) last() uint64 { return must(s.LastIndex()) }
 
-// checkpoint returns one record with all that is stored.
-func (s *storage) checkpoint() []byte {
-	record := &pb.Message{Snapshot: s.snapshot, Term: s.hard.Term, Vote: s.hard.Vote, Commit: s.hard.Commit}
+// checkpoint writes one record with all that is stored.
+func (s *storage) checkpoint(out *replog.Outbox, sync bool) {
+	record := &pb.Message{Snapshot: &pb.Snapshot{Metadata: s.snapshot.GetMetadata()}, Term: s.hard.Term, Vote: s.hard.Vote, Commit: s.hard.Commit}
 	if index := s.snapshot.GetMetadata().GetIndex(); index < s.last() {
 		record.Entries = must(s.Entries(index+1, s.last()+1, math.MaxUint64))
 	}
-	return must(proto.Marshal(record))
+	// Protobuf merges a message field that comes twice. So the state can come last, without a copy.
+	state := s.snapshot.GetData()
+	inner := fieldHeader(nil, s.snapshot, "data", len(state))
+	data := fieldHeader(must(proto.Marshal(record)), record, "snapshot", len(inner)+len(state))
+	out.Checkpoint(append(data, inner...), state, sync)
+}
+
+// fieldHeader appends what comes before the bytes of a field of m.
+func fieldHeader(to []byte, m proto.Message, name protoreflect.Name, size int) []byte {
+	number := m.ProtoReflect().Descriptor().Fields().ByName(name).Number()
+	return protowire.AppendVarint(protowire.AppendTag(to, number, protowire.BytesType), uint64(size))
 }
 
 // InitialState implements raft.Storage.

@@ -48,11 +48,12 @@ func (o *Outbox) Write(data []byte, sync bool) uint64 {
 	return o.written
 }
 
-// Checkpoint queues a record that supersedes all earlier ones. Data must not come from Alloc.
-func (o *Outbox) Checkpoint(data []byte, sync bool) uint64 {
+// Checkpoint queues a record that supersedes all earlier ones. Open gets it back as data
+// followed by state. Neither may come from Alloc, or change afterwards.
+func (o *Outbox) Checkpoint(data, state []byte, sync bool) uint64 {
 	seq := o.Write(data, sync)
 	writes := o.Pending().Writes
-	writes[len(writes)-1].Checkpoint = true
+	writes[len(writes)-1].State, writes[len(writes)-1].Checkpoint = state, true
 	return seq
 }
 

@@ -35,13 +35,15 @@ type Message struct {
 
 // Write is one disk record. It survives a crash whole or not at all.
 type Write struct {
-	Data []byte
+	// The record is Data followed by State. Only a checkpoint has a State, which spares a copy
+	// of a large snapshot.
+	Data, State []byte
 	// Seq numbers the writes from 1, anew after each Open.
 	Seq uint64
 	// Sync asks for a call of Synced once this write is durable.
 	Sync bool
-	// Checkpoint says that this record supersedes all earlier ones. Its Data never changes, so
-	// the caller may keep it. Without Sync it only restates them: the disk may write it in the
+	// Checkpoint says that this record supersedes all earlier ones. Its bytes never change, so
+	// the caller may keep them. Without Sync it only restates them: the disk may write it in the
 	// background, and may lose it while keeping later records.
 	Checkpoint bool
 }

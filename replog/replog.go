@@ -25,7 +25,8 @@ type Replica interface {
 	// Synced says that the writes up to seq are durable.
 	Synced(now time.Duration, seq uint64)
 	// Compact says that state covers the log through index, the last one that Drain delivered,
-	// and that the entries through trim (at most index) may be forgotten.
+	// and that the entries through trim (at most index) may be forgotten. State never changes
+	// afterwards, so the replica may keep it without a copy.
 	Compact(index, trim uint64, state []byte)
 	// Drain returns all effects since the last Drain. They are valid until the next call.
 	Drain(now time.Duration) *Output

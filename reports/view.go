@@ -3,15 +3,10 @@ package reports
 import (
 	"cmp"
 	"fmt"
-	"hash/crc32"
-	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/quorumlab/quorumlab/bench/results"
-	"github.com/quorumlab/quorumlab/internal/digits"
-	"github.com/quorumlab/quorumlab/internal/trial"
 	"github.com/quorumlab/quorumlab/reports/figure"
 )
 
@@ -59,73 +54,6 @@ func (v *view) findPoints() {
 		v.points = append(v.points, t.Point)
 	}
 	v.points = slices.Compact(v.points)
-}
-
-// assignStyles gives a label the same style in every report, unless another in this one has it.
-func assignStyles(scenarios []*results.Scenario) map[string]figure.Style {
-	styles := map[string]figure.Style{}
-	var taken [figure.Styles]bool
-	// A protocol under its own name chooses first.
-	for _, ownName := range []bool{true, false} {
-		for _, s := range scenarios {
-			for _, p := range s.Protocols {
-				if _, has := styles[p.Label]; has || ownName != (p.Label == p.Name) {
-					continue
-				}
-				index := int(crc32.ChecksumIEEE([]byte(p.Label+styleSalt)) % 3)
-				for tries := 0; taken[index] && tries < figure.Styles; tries++ {
-					index = (index + 1) % figure.Styles
-				}
-				if len(styles) >= figure.Styles {
-					index = len(styles) % figure.Styles
-				}
-				taken[index], styles[p.Label] = true, figure.Style{Index: index, Hollow: len(styles) >= figure.Styles}
-			}
-		}
-	}
-	return styles
-}
-
-// styleSalt happens to give the three built-in protocols the first three styles.
-const styleSalt = "2"
-
-// overlay lays a run over another of the same sweep. Each protocol is compared with itself.
-func overlay(base, other view, baseName, otherName string) (view, bool) {
-	joined := *other.Scenario
-	joined.Protocols, joined.Trials, joined.Reference = nil, nil, nil
-	joined.Name, joined.Question = fmt.Sprintf("%s, %s against %s", other.Name, otherName, baseName), ""
-	v := view{Scenario: &joined, overlaid: true, origin: base.origin}
-	if other.origin != base.origin {
-		v.origin += " and " + strings.ToLower(other.origin)
-	}
-	points := map[string]int{}
-	for _, point := range base.points {
-		points[base.Describe(point)] = point
-	}
-	for i, p := range other.Protocols {
-		j := slices.IndexFunc(base.Protocols, func(q results.Protocol) bool { return q.Label == p.Label })
-		if j < 0 {
-			continue
-		}
-		first := len(joined.Protocols)
-		joined.Protocols = append(joined.Protocols, results.Protocol{Label: p.Label + " " + otherName}, results.Protocol{Label: p.Label + " " + baseName})
-		v.styles = append(v.styles, other.styles[i], figure.Style{Index: other.styles[i].Index, Hollow: true})
-		v.pairs = append(v.pairs, [2]int{first, first + 1})
-		for _, point := range other.points {
-			twin, ok := points[other.Describe(point)]
-			for side, trials := range [][]results.Trial{other.At(point, i), base.At(twin, j)} {
-				for k := 0; ok && k < len(trials); k++ {
-					t := trials[k]
-					t.Point, t.Protocol = point, first+side
-					joined.Trials = append(joined.Trials, t)
-				}
-			}
-		}
-	}
-	joined.Sort()
-	joined.Planned = len(joined.Trials)
-	v.findPoints()
-	return v, len(joined.Trials) > 0
 }
 
 func (v view) label(protocol int) string { return v.Protocols[protocol].Label }
@@ -187,40 +115,23 @@ func bottleneck(trials []results.Trial) (commonest string) {
 	return commonest
 }
 
-func column(name string) trial.Column {
-	c, _ := trial.FindColumn(name)
-	return c
+// maxPanels is the most points that get a panel each.
+const maxPanels = 12
+
+// sample returns at most n of the points, evenly spread, and a remark if that is not all.
+func (v view) sample(n int) (points []int, remark string) {
+	if len(v.points) <= n {
+		return v.points, ""
+	}
+	for i := range n {
+		points = append(points, v.points[i*(len(v.points)-1)/(n-1)])
+	}
+	return points, fmt.Sprintf(" It shows %d of the %d points.", n, len(v.points))
 }
 
-// heading is a column's title with its unit.
-func heading(name string) string {
-	c := column(name)
-	if c.Unit == "" {
-		return c.Title
+func columnsFor(panels int) int {
+	if panels <= 4 {
+		return 2
 	}
-	return c.Title + " (" + c.Unit + ")"
-}
-
-// amount is a figure with its unit.
-func amount(v float64, name string) string {
-	return strings.TrimSpace(figure.Short(v) + " " + column(name).Unit)
-}
-
-// withMargin is a mean with half the width of its interval.
-func withMargin(e results.Estimate) string {
-	if !e.HasInterval() || e.High == e.Value || math.IsNaN(e.Value) {
-		return figure.Short(e.Value)
-	}
-	margin := digits.Round(e.High-e.Value, 2)
-	if margin < e.Value/2000 {
-		return figure.Short(e.Value) // below the digits shown
-	}
-	return figure.Short(e.Value) + " ±" + figure.Short(margin)
-}
-
-func capitalize(text string) string {
-	if text == "" || text[0] > unicode.MaxASCII || strings.HasPrefix(text, "p5") || strings.HasPrefix(text, "p9") {
-		return text
-	}
-	return strings.ToUpper(text[:1]) + text[1:]
+	return 3
 }

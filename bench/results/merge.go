@@ -102,31 +102,3 @@ func checkShards(inputs []Input) (missing []string, err error) {
 	}
 	return missing, nil
 }
-
-// Unfinished counts the trials that were planned and have not run.
-func (set *Set) Unfinished() (count int) {
-	for _, s := range set.Scenarios {
-		count += s.Planned - len(s.Trials)
-	}
-	return count
-}
-
-// Violations counts the trials that failed the check.
-func (set *Set) Violations() (count int) {
-	for _, s := range set.Scenarios {
-		for _, t := range s.Trials {
-			if t.Failed() {
-				count++
-			}
-		}
-	}
-	return count
-}
-
-// Trials counts those that have run.
-func (set *Set) Trials() (count int) {
-	for _, s := range set.Scenarios {
-		count += len(s.Trials)
-	}
-	return count
-}

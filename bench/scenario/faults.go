@@ -93,7 +93,7 @@ func (r *resolver) readFault(v value) (f netem.Fault, err error) {
 	default:
 		f.Groups = make([][]netem.Pick, 1)
 		f.Groups[0], err = nodes(subject)
-		if single := f.Kind == netem.Transfer || f.Kind == netem.Replace; err == nil && single && (len(f.Groups[0]) != 1 || f.Groups[0][0] == netem.PickAll) {
+		if err == nil && f.Kind.Instant() && (len(f.Groups[0]) != 1 || f.Groups[0][0] == netem.PickAll) {
 			err = subject.wants("one node")
 		}
 	}

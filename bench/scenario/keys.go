@@ -4,7 +4,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/quorumlab/quorumlab/internal/kv"
 	"github.com/quorumlab/quorumlab/internal/trial"
 	"github.com/quorumlab/quorumlab/netem"
 	"github.com/quorumlab/quorumlab/replog"
@@ -187,49 +186,9 @@ func electionKeys() []Key {
 		key("election.prevote", "true", "A node sounds out a quorum before it raises the term or ballot.", boolean, func(s *settings) *bool { return &e(s).PreVote }),
 		key("election.check_quorum", "true", "A leader that hears no quorum steps down, and a node that hears a leader ignores candidates.", boolean, func(s *settings) *bool { return &e(s).CheckQuorum }),
 		key("election.reset", "term", "What restarts the timer besides the leader: any newer `term` (etcd), or a granted `vote` (the Raft paper).", oneOf(election.ResetOnTerm, election.ResetOnVote), func(s *settings) *election.Reset { return &e(s).Reset }),
-	}, backoffKeys("election", "none", "campaign or a rejected Basic Paxos ballot", func(s *settings) *backoff.Config { return &e(s).Backoff })...)
+	}, backoffKeys("election", "(none, or exponential if base or max is set)", "campaign or a rejected Basic Paxos ballot", func(s *settings) *backoff.Config { return &e(s).Backoff })...)
 }
 
 const maxKeys = 50_000_000
 
 var distribution = oneOf(workload.Uniform, workload.Zipfian, workload.Latest)
-
-func drift(v value) (float64, error) {
-	d, err := share(v)
-	if d > 0.5 {
-		return 0, v.wants("at most 50%")
-	}
-	return d, err
-}
-
-func price(v value) (time.Duration, error) {
-	d, err := duration(v)
-	if d > 10*time.Second {
-		return 0, v.wants("at most 10s")
-	}
-	return d, err
-}
-
-func valueSizes(v value) (mix []workload.Sized, err error) {
-	bytes := size(0, kv.MaxValue)
-	if v.form != mapping {
-		n, err := bytes(v)
-		return []workload.Sized{{Bytes: n, Share: 1}}, err
-	}
-	total := 0.0
-	for i, item := range v.items {
-		name := value{Place: item.Place, key: v.key, text: v.names[i]}
-		var sized workload.Sized
-		if sized.Bytes, err = bytes(name); err != nil {
-			return nil, err
-		}
-		if sized.Share, err = share(item); err != nil {
-			return nil, err
-		}
-		mix, total = append(mix, sized), total+sized.Share
-	}
-	if math.Abs(total-1) > 0.005 {
-		return nil, v.errorf("the shares add up to %.4g%%; make them 100%%", 100*total)
-	}
-	return mix, nil
-}

@@ -2,25 +2,22 @@ package scenario
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/quorumlab/quorumlab/internal/kv"
 	"github.com/quorumlab/quorumlab/internal/seeds"
 	"github.com/quorumlab/quorumlab/internal/trial"
 	"github.com/quorumlab/quorumlab/netem"
 	"github.com/quorumlab/quorumlab/replog"
+	"github.com/quorumlab/quorumlab/replog/backoff"
 	"github.com/quorumlab/quorumlab/workload"
 )
 
 // Setting is one contestant at one point of the sweep, with every key resolved.
 type Setting struct {
-	Trials int
-	spec   trial.Spec
+	Trials    int
+	spec      trial.Spec
+	footprint footprint
 	// The layers that it came from:
 	catalog        *catalog
 	preset, stated document
@@ -48,7 +45,7 @@ func (s *Scenario) Resolve(point int, c Contestant) (*Setting, error) {
 			return nil, err
 		}
 	}
-	return &Setting{r.trials, r.Spec, s.catalog, r.preset, d}, nil
+	return &Setting{r.trials, r.Spec, r.footprint, s.catalog, r.preset, d}, nil
 }
 
 type resolver struct {
@@ -57,7 +54,9 @@ type resolver struct {
 	// preset is the hardware's document, and stated is the user's.
 	preset, stated document
 	// changes has what each Set fault does, by its index among the faults.
-	changes map[int]change
+	changes   map[int]change
+	recorded  recording
+	footprint footprint
 }
 
 func (r *resolver) applyKeys() (err error) {
@@ -98,15 +97,15 @@ func (r *resolver) lookup(key string) (value, bool) {
 	return r.preset.get(key)
 }
 
-func (r *resolver) readTrace() error {
+func (r *resolver) readTrace() (err error) {
 	file, ok := r.stated.get("workload.trace")
 	if !ok {
 		return nil
 	}
-	trace, err := load(r.files, file, readTrace)
-	if err != nil {
+	if r.recorded, err = load(r.files, file, readTrace); err != nil {
 		return err
 	}
+	trace := r.recorded.arrivals
 	r.Workload.Trace = trace
 	if !r.stated.has("duration") {
 		r.Duration = (trace[len(trace)-1].At + time.Millisecond).Truncate(time.Millisecond)
@@ -114,10 +113,15 @@ func (r *resolver) readTrace() error {
 	return nil
 }
 
-func (r *resolver) deriveDefaults() error {
+// unloaded returns the typical times of a request's trip and of its commit, in an idle cluster.
+func (r *resolver) unloaded() (clientTrip, commit time.Duration) {
 	hardware := r.Hardware(nil)
 	peerTrip, clientTrip := hardware.RoundTrips()
-	commit := peerTrip + r.machine.Disk.Sync.Typical()
+	return clientTrip, peerTrip + r.machine.Disk.Sync.Typical()
+}
+
+func (r *resolver) deriveDefaults() error {
+	clientTrip, commit := r.unloaded()
 	n, timing, limits := &r.Node, &r.Node.Replica.Election, &r.Node.Replica.Limits
 
 	r.Workload.Timeout = cmp.Or(r.Workload.Timeout, max(100*time.Millisecond, 4*(clientTrip+commit+n.Batch.Linger)))
@@ -126,13 +130,16 @@ func (r *resolver) deriveDefaults() error {
 	if !r.stated.has("election.spread") {
 		timing.Spread = timing.Timeout
 	}
+	if timing.Backoff.Policy == "" && (r.stated.has("election.backoff.base") || r.stated.has("election.backoff.max")) {
+		timing.Backoff.Policy = backoff.Exponential
+	}
 	limits.InflightMessages = cmp.Or(limits.InflightMessages, max(replog.DefaultLimits().InflightMessages, 2*n.Batch.Window))
 	limits.InflightBytes = max(limits.InflightBytes, limits.MessageBytes)
 	if n.Snapshot.Every == 0 {
 		n.Snapshot.Every, n.Snapshot.Amortize = 100_000, true
 	}
 	if r.Workload.RecordBytes > 0 {
-		n.Preload = kv.Preload{Keys: r.Workload.Keys, Bytes: r.Workload.RecordBytes}
+		n.Store = kv.Config{Keys: r.Workload.Keys, RecordBytes: r.Workload.RecordBytes}
 	}
 	r.Leader, n.IndexReads = replog.ID(r.leader), r.readMode == "index"
 	return nil
@@ -158,50 +165,6 @@ func (r *resolver) checkFit() error {
 	return nil
 }
 
-const (
-	// maxEvents keeps one trial within hours of work.
-	maxEvents = 1e10
-	// maxState is the stores of all nodes. Snapshots and logs make the real need a few times that.
-	maxState = 4 << 30
-)
-
-func (r *resolver) checkLimits() error {
-	w, length := &r.Workload, r.End()
-	rate := w.Rate
-	if w.RampTo != nil {
-		rate = max(rate, *w.RampTo)
-	}
-	for _, f := range r.Faults {
-		if f.Rate != nil {
-			rate = max(rate, *f.Rate)
-		}
-	}
-	keys := float64(w.Keys)
-	if w.Clients == 0 && w.Trace == nil {
-		if requests := rate * length.Seconds(); requests > maxEvents {
-			return r.stated.blame("workload.rate", "duration").errorf("a trial would have %.2g requests, and the limit is 10^10; lower the rate or the duration", requests)
-		} else if w.RecordBytes == 0 {
-			keys = min(keys, requests)
-		}
-	}
-	if beats := float64(length/r.Node.Replica.Election.Heartbeat) * float64(r.Nodes); beats > maxEvents/10 {
-		return r.stated.blame("election.heartbeat", "election.timeout", "duration").errorf("a trial would have %.2g heartbeats, and the limit is 10^9; raise the heartbeat or lower the duration", beats)
-	}
-	record := 0.0
-	for _, v := range w.Values {
-		record += v.Share * float64(v.Bytes)
-	}
-	const tableEntry = 32
-	if state := (keys*max(record, float64(w.RecordBytes)) + tableEntry*float64(w.Keys)) * float64(r.Nodes); state > maxState {
-		return r.stated.blame("workload.keys", "workload.value", "workload.ycsb", "nodes").errorf(
-			"the nodes would hold %s of data, and the limit is 4 GiB; lower workload.keys or workload.value", humanize.IBytes(uint64(state)))
-	}
-	if _, _, err := r.Schedule(); err != nil {
-		return r.stated.blame("faults").errorf("%v", err)
-	}
-	return nil
-}
-
 // checkProtocol opens a replica, to learn whether it takes its options and has what is needed.
 func (r *resolver) checkProtocol() error {
 	can, err := r.Protocol.Probe(r.NodeConfig(1, 0).Replica)
@@ -223,51 +186,4 @@ func (r *resolver) checkProtocol() error {
 		}
 	}
 	return nil
-}
-
-// Effective is a key with the value that a run had.
-type Effective struct {
-	Key   string `json:"key"`
-	Value string `json:"value"`
-	// Stated says that the scenario or a flag gave it.
-	Stated bool `json:"stated,omitempty"`
-}
-
-// Effective lists the value of every key that has one, defaults included.
-func (s *Setting) Effective() (all []Effective) {
-	n, timing := &s.spec.Node, &s.spec.Node.Replica.Election
-	w := &s.spec.Workload
-	derived := map[string]any{
-		"duration": s.spec.Duration, "workload.timeout": w.Timeout, "replication.inflight": n.Replica.Limits.InflightMessages,
-		"election.timeout": timing.Timeout, "election.spread": timing.Spread, "election.heartbeat": timing.Heartbeat,
-		"snapshot.every": s.catalog.byName["snapshot.every"].Default,
-	}
-	var displaced []string
-	if w.Clients > 0 || w.Trace != nil {
-		displaced = append(displaced, "workload.rate")
-	}
-	if s.stated.has("workload.ycsb") {
-		displaced = append(displaced, "workload.reads", "workload.value", "workload.keys", "workload.distribution")
-	}
-	if s.stated.has("network.rtt") {
-		displaced = append(displaced, rivals["network.rtt"]...)
-	}
-	for _, k := range s.catalog.keys {
-		e := Effective{Key: k.Name, Value: k.Default}
-		if v, ok := s.stated.get(k.Name); ok {
-			e.Value, e.Stated = v.typed(), true
-		} else if slices.Contains(displaced, k.Name) {
-			continue
-		} else if v, ok := s.preset.get(k.Name); ok {
-			e.Value = v.typed()
-		} else if v, ok := derived[k.Name]; ok {
-			e.Value = fmt.Sprint(v)
-		} else if e.Value == "" || strings.HasPrefix(e.Value, "(") {
-			continue
-		}
-		if !slices.Contains(outlineKeys, k.Name) {
-			all = append(all, e)
-		}
-	}
-	return all
 }

@@ -3,8 +3,6 @@
 package scenario
 
 import (
-	"cmp"
-	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,9 +13,6 @@ import (
 
 	"github.com/quorumlab/quorumlab/replog"
 )
-
-//go:embed builtin hardware
-var embedded embed.FS
 
 // Scenario is a question for the lab. It is immutable, and safe for concurrent use.
 type Scenario struct {
@@ -36,39 +31,6 @@ type Scenario struct {
 	catalog   *catalog
 	document  document
 	files     *files
-}
-
-// Contestant is a protocol under a label, with settings of its own.
-type Contestant struct {
-	Label    string
-	Protocol replog.Protocol
-	set      []assignment
-}
-
-// Reference is a published distribution of the first Focus column, for each case.
-type Reference struct {
-	Label       string               `json:"label"`
-	Percentiles []float64            `json:"percentiles"`
-	Cases       map[string][]float64 `json:"cases"`
-}
-
-// Builtins returns the names of the built-in scenarios.
-func Builtins() (names []string) {
-	entries, _ := embedded.ReadDir("builtin") // it is embedded
-	for _, e := range entries {
-		names = append(names, strings.TrimSuffix(e.Name(), ".yaml"))
-	}
-	slices.Sort(names)
-	return names
-}
-
-// Builtin returns the YAML of a built-in scenario.
-func Builtin(name string) (string, error) {
-	data, err := embedded.ReadFile("builtin/" + name + ".yaml")
-	if err != nil {
-		return "", &Error{Place: Place{File: name}, Problem: "no such built-in scenario; " + suggest(name, Builtins())}
-	}
-	return string(data), nil
 }
 
 // Load reads a file or a built-in scenario, and applies changes of the form KEY=VALUE.
@@ -147,23 +109,6 @@ func (s *Scenario) set(set string) error {
 	return s.narrowSweep(assignments)
 }
 
-// pickContestants reads "a,b" as a list, in which a label stands for that item of the scenario.
-func (s *Scenario) pickContestants(names value) value {
-	listed, _ := s.document.get("protocols")
-	picked := value{Place: names.Place, key: names.key, form: list}
-	for name := range strings.SplitSeq(names.text, ",") {
-		item := names
-		item.text = strings.TrimSpace(name)
-		for _, candidate := range listed.asList() {
-			if c, err := s.contestant(candidate); err == nil && c.Label == item.text {
-				item = candidate
-			}
-		}
-		picked.items = append(picked.items, item)
-	}
-	return picked
-}
-
 // outlineKeys are about the scenario as a whole.
 var outlineKeys = []string{"question", "focus", "protocols", "sweep", "tune", "reference"}
 
@@ -186,58 +131,6 @@ func (s *Scenario) readOutline() (err error) {
 	}
 	s.Axes, err = s.readSweep(get("sweep"))
 	return err
-}
-
-func (s *Scenario) readContestants(v value) (contestants []Contestant, err error) {
-	if !s.document.has("protocols") {
-		for _, p := range s.protocols {
-			if !p.Leaderless || len(s.protocols) == 1 {
-				contestants = append(contestants, Contestant{Label: p.Name, Protocol: p})
-			}
-		}
-	}
-	for _, item := range v.asList() {
-		c, err := s.contestant(item)
-		if err != nil {
-			return nil, err
-		}
-		if slices.ContainsFunc(contestants, func(other Contestant) bool { return other.Label == c.Label }) {
-			return nil, item.errorf("two items are called %s; give one a label, as in {name: %s, label: other}", c.Label, c.Protocol.Name)
-		}
-		contestants = append(contestants, c)
-	}
-	if len(contestants) == 0 || len(contestants) > maxContestants {
-		return nil, v.errorf("list from 1 to %d protocols", maxContestants)
-	}
-	return contestants, nil
-}
-
-const maxContestants = 32
-
-func (s *Scenario) contestant(v value) (c Contestant, err error) {
-	fields := map[string]value{"name": v}
-	if v.form != scalar {
-		if fields, err = v.fields("a name, or {name: raft, label: tuned, set: {batch.size: 256}}", "name", "label", "set"); err != nil {
-			return c, err
-		}
-	}
-	var names []string
-	for _, p := range s.protocols {
-		names = append(names, p.Name)
-	}
-	name, named := fields["name"]
-	if !named {
-		return c, v.errorf("the name is missing; use one of %s", strings.Join(names, ", "))
-	}
-	if c.Label, err = oneOf(names...)(name); err != nil {
-		return c, err
-	}
-	c.Protocol = s.protocols[slices.Index(names, c.Label)]
-	if err = read(fields, "label", label, &c.Label); err != nil {
-		return c, err
-	}
-	c.set, err = s.trialKeys("", fields["set"])
-	return c, err
 }
 
 // label is text that can stand on one line of any output.
@@ -264,27 +157,6 @@ func (s *Scenario) trialKeys(name string, v value) ([]assignment, error) {
 		}
 	}
 	return assignments, err
-}
-
-func readReference(v value) (*Reference, error) {
-	if len(v.asList()) == 0 {
-		return nil, nil
-	}
-	fields, err := v.fields("{label: ..., percentiles: [...], cases: {name: [...]}}", "label", "percentiles", "cases")
-	r := &Reference{Label: "reference", Cases: map[string][]float64{}}
-	if err = cmp.Or(err, read(fields, "label", label, &r.Label), read(fields, "percentiles", listOf(number), &r.Percentiles)); err != nil {
-		return nil, err
-	}
-	for i, name := range fields["cases"].names {
-		item := fields["cases"].items[i]
-		if r.Cases[name], err = listOf(number)(item); err != nil {
-			return nil, err
-		}
-		if len(r.Cases[name]) != len(r.Percentiles) {
-			return nil, item.errorf("give one value for each of the %d percentiles", len(r.Percentiles))
-		}
-	}
-	return r, nil
 }
 
 // YAML returns a file that stands for the scenario, wherever it is put.

@@ -20,21 +20,32 @@ var traceOps = map[string]workload.Kind{
 // timestampFloor tells times that count from an epoch from those that count from the trace's start.
 const timestampFloor = 24 * time.Hour
 
-func readTrace(file, text string) (trace []workload.Traced, err error) {
+// recording is a trace, with its size.
+type recording struct {
+	arrivals []workload.Traced
+	// keys counts the distinct ones. Sized arrivals have a size, and bytes is the sum of those.
+	keys, sized int
+	bytes       float64
+}
+
+func readTrace(file, text string) (rec recording, err error) {
 	t, err := openTable(file, text, "time_s, and optionally op, key and bytes", func(row, _ []string) bool { return findColumn(row, "times") >= 0 })
 	if err != nil {
-		return nil, err
+		return rec, err
 	}
 	r := traceReader{t, findColumn(t.header, "times"), findColumn(t.header, "op", "operation"), findColumn(t.header, "key"), findColumn(t.header, "bytes", "size"), map[string]int32{}}
+	var trace []workload.Traced
 	for row := range t.rows() {
 		arrival, err := r.read(row)
 		if err != nil {
-			return nil, err
+			return rec, err
 		}
-		trace = append(trace, arrival)
+		if trace = append(trace, arrival); arrival.Bytes >= 0 {
+			rec.sized, rec.bytes = rec.sized+1, rec.bytes+float64(arrival.Bytes)
+		}
 	}
 	if t.err != nil || len(trace) == 0 {
-		return nil, cmp.Or(t.err, t.errorf("", "there are no arrivals below the header"))
+		return rec, cmp.Or(t.err, t.errorf("", "there are no arrivals below the header"))
 	}
 	slices.SortStableFunc(trace, func(a, b workload.Traced) int { return cmp.Compare(a.At, b.At) })
 	if origin := trace[0].At; origin >= timestampFloor {
@@ -43,9 +54,10 @@ func readTrace(file, text string) (trace []workload.Traced, err error) {
 		}
 	}
 	if trace[len(trace)-1].At > maxTime {
-		return nil, &Error{Place{File: file}, "time_s", "the trace is longer than the limit of 1000h"}
+		return rec, &Error{Place{File: file}, "time_s", "the trace is longer than the limit of 1000h"}
 	}
-	return trace, nil
+	rec.arrivals, rec.keys = trace, len(r.keys)
+	return rec, nil
 }
 
 type traceReader struct {

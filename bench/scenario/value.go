@@ -189,3 +189,18 @@ func (v value) typed() string {
 	}
 	return v.String()
 }
+
+// read parses a field into target, if it is there.
+func read[T any](fields map[string]value, name string, parse parseFunc[T], target *T) (err error) {
+	if v, ok := fields[name]; ok {
+		*target, err = parse(v)
+	}
+	return err
+}
+
+func optional[T any](parse parseFunc[T]) parseFunc[*T] {
+	return func(v value) (*T, error) {
+		parsed, err := parse(v)
+		return &parsed, err
+	}
+}

@@ -60,7 +60,14 @@ func (s *search) resolve(e scenario.Entrant) (*scenario.Setting, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fixed.Resolve(0, fixed.Contestants[0])
+	setting, err := fixed.Resolve(0, fixed.Contestants[0])
+	if err == nil {
+		err = s.options.Check(setting)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return setting, nil
 }
 
 // descents take turns: from long steps that hardly mind the limits to short ones that do.

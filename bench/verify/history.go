@@ -8,6 +8,7 @@ import (
 
 	"github.com/anishathalye/porcupine"
 
+	"github.com/quorumlab/quorumlab/internal/dense"
 	"github.com/quorumlab/quorumlab/internal/kv"
 	"github.com/quorumlab/quorumlab/workload"
 )
@@ -27,7 +28,7 @@ func (*history) Ended(time.Duration, workload.Operation) {}
 
 func (h *history) Sent(c kv.Command) {
 	h.clock++
-	h.open = kv.Extend(h.open, int(c.Client)+1)
+	h.open = dense.Extend(h.open, int(c.Client)+1)
 	h.open[c.Client] = len(h.operations)
 	// Without an answer it may take effect at any later time, and could have seen anything.
 	h.operations = append(h.operations, porcupine.Operation{ClientId: int(c.Client), Input: c, Call: h.clock, Return: math.MaxInt64})

@@ -33,7 +33,7 @@ var plants = []struct {
 	{"apply past a hole", "multipaxos", "", []edit{{"multipaxos/follower.go",
 		" && r.Log.At(r.Chosen+1).Accepted == r.Promised {", " {\nif r.Log.At(r.Chosen+1).Value == nil {\nr.Log.Put(r.Chosen+1, paxos.NoOp)\n} else if r.Log.At(r.Chosen+1).Accepted != r.Promised {\nbreak\n}"}}},
 	{"retry applied twice", "multipaxos raft", "", []edit{{"internal/kv/store.go", "if c.Seq <= last.seq {", "if c.Seq < last.seq {"}}},
-	{"de-duplication missing from the snapshot", "multipaxos raft", "", []edit{{"internal/kv/store.go", "le.AppendUint32(to, last.seq)", "le.AppendUint32(to, 0)"}}},
+	{"de-duplication missing from the snapshot", "multipaxos raft", "", []edit{{"internal/kv/snapshot.go", "le.AppendUint32(to, last.seq)", "le.AppendUint32(to, 0)"}}},
 	{"local read at a deposed leader", "multipaxos raft", "", []edit{{"internal/node/reads.go", "\tr.rounds.Push(token)\n",
 		"\tr.rounds.Push(token)\nif n.status.Stage == replog.Settled {\nn.serveReads([]replog.Grant{{Token: token, Index: n.status.Commit}})\n}\n"}}},
 	{"vote request sent before its term is durable", "raft", "", []edit{{"raftadapter/ready.go", "votes = append(votes, m)", "r.send(now, m)"}}},

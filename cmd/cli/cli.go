@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -37,6 +38,7 @@ func Main(protocols ...replog.Protocol) {
 	// Most heaps here are small, and some protocols allocate a lot. This is never touched, so it
 	// spaces out their collections without taking memory, and without inflating a large heap.
 	ballast := make([]byte, 48<<20)
+	debug.SetMemoryLimit(bench.MemoryLimit())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 	status := Run(ctx, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr}, protocols...)

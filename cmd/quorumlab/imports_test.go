@@ -14,7 +14,7 @@ const module = "github.com/quorumlab/quorumlab/"
 
 // A package may import those of earlier layers.
 var layers = []string{
-	"internal/digits internal/ring internal/seeds replog/backoff",
+	"internal/dense internal/digits internal/ring internal/seeds replog/backoff",
 	"internal/timeq replog/election",
 	"replog",
 	"replog/trace internal/kv internal/wal multipaxos/internal/paxos",

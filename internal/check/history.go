@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 
+	"github.com/quorumlab/quorumlab/internal/dense"
 	"github.com/quorumlab/quorumlab/internal/kv"
 	"github.com/quorumlab/quorumlab/internal/ring"
 )
@@ -72,7 +73,7 @@ func (h *History) taken(p uint64) bool {
 // Sent records a command's first send.
 func (h *History) Sent(c kv.Command) {
 	if int(c.Client) >= len(h.clients) {
-		h.clients = kv.Extend(h.clients, int(c.Client)+1)
+		h.clients = dense.Extend(h.clients, int(c.Client)+1)
 	}
 	last := &h.clients[c.Client]
 	last.Command, last.open, last.floor = c, true, h.floor
@@ -169,14 +170,14 @@ func (h *History) apply(write observation) error {
 
 func (h *History) compare(o observation) error {
 	if end := int(o.Key) + 1; end > len(h.model) {
-		h.model = kv.Extend(h.model, end)
+		h.model = dense.Extend(h.model, end)
 	}
 	want := h.model[o.Key]
 	if o.Op == kv.Scan {
 		if h.skipped > 0 {
 			return nil // a fold does not say which unanswered writes it includes
 		}
-		h.model, want = kv.Extend(h.model, int(o.Key+o.Size)), 0
+		h.model, want = dense.Extend(h.model, int(o.Key+o.Size)), 0
 		for _, stamp := range h.model[o.Key : o.Key+o.Size] {
 			want = want.Fold(stamp)
 		}

@@ -1,6 +1,9 @@
 package kv_test
 
 import (
+	"errors"
+	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,12 +17,11 @@ func command(op kv.Op, client, seq, key uint32, value string) (kv.Command, []byt
 }
 
 func TestARetryHasOneEffectAndTheFirstResultAlsoAcrossASnapshot(t *testing.T) {
-	store := kv.NewStore(kv.Preload{})
+	store := kv.NewStore(kv.Config{})
 	first, _ := store.Write(command(kv.Put, 0, 1, 7, "first"))
 	store.Write(command(kv.Put, 1, 1, 7, "second"))
-	restored, err := kv.Restore(store.AppendSnapshot(nil))
+	restored, err := kv.Restore(store.Snapshot(), false)
 	require.NoError(t, err)
-	assert.Len(t, store.AppendSnapshot(nil), store.SnapshotSize())
 	for _, s := range []*kv.Store{store, restored} {
 		again, stale := s.Write(command(kv.Put, 0, 1, 7, "first"))
 		assert.Equal(t, first, again)
@@ -32,11 +34,37 @@ func TestARetryHasOneEffectAndTheFirstResultAlsoAcrossASnapshot(t *testing.T) {
 }
 
 func TestAPatchKeepsTheRecordAndAScanJoinsThem(t *testing.T) {
-	store := kv.NewStore(kv.Preload{Keys: 3, Bytes: 4})
+	store := kv.NewStore(kv.Config{Keys: 3, RecordBytes: 4})
 	store.Write(command(kv.Patch, 0, 1, 0, "ab"))
 	store.Write(command(kv.Put, 0, 2, 1, "c"))
 	_, value := store.Read(kv.Command{Op: kv.Scan, Size: 5})
 	assert.Equal(t, "ab\x00\x00c\x00\x00\x00\x00", string(value))
+}
+
+func TestAHollowStoreDiffersOnlyInTheBytesOfValues(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	full, hollow := kv.NewStore(kv.Config{Keys: 4, RecordBytes: 9}), kv.NewStore(kv.Config{Keys: 4, RecordBytes: 9, Hollow: true})
+	for seq := range uint32(2000) {
+		c, value := command(kv.Op(random.IntN(4)), random.Uint32N(3), seq+1, random.Uint32N(30), strings.Repeat("v", random.IntN(20)))
+		if c.Op.IsRead() {
+			want, wantValue := full.Read(c)
+			got, gotValue := hollow.Read(c)
+			require.Equal(t, want, got)
+			require.Len(t, gotValue, len(wantValue))
+			continue
+		}
+		want, _ := full.Write(c, value)
+		got, _ := hollow.Write(c, value)
+		require.Equal(t, want, got)
+		require.Len(t, hollow.Snapshot(), len(full.Snapshot()))
+		if seq%10 == 0 {
+			var fullErr, hollowErr error
+			full, fullErr = kv.Restore(full.Snapshot(), false)
+			hollow, hollowErr = kv.Restore(hollow.Snapshot(), true)
+			require.NoError(t, errors.Join(fullErr, hollowErr))
+		}
+	}
+	assert.Equal(t, full.Digest(), hollow.Digest())
 }
 
 func FuzzDecode(f *testing.F) {
@@ -50,12 +78,12 @@ func FuzzDecode(f *testing.F) {
 }
 
 func FuzzRestore(f *testing.F) {
-	store := kv.NewStore(kv.Preload{Keys: 2, Bytes: 3})
+	store := kv.NewStore(kv.Config{Keys: 2, RecordBytes: 3})
 	store.Write(command(kv.Put, 1, 1, 0, "value"))
-	f.Add(store.AppendSnapshot(nil))
+	f.Add(store.Snapshot())
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if store, err := kv.Restore(data); err == nil {
-			require.Equal(t, data, store.AppendSnapshot(nil))
+		if store, err := kv.Restore(data, false); err == nil {
+			require.Equal(t, data, store.Snapshot())
 		}
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/quorumlab/quorumlab/internal/dense"
 	"github.com/quorumlab/quorumlab/internal/kv"
 	"github.com/quorumlab/quorumlab/internal/node"
 	"github.com/quorumlab/quorumlab/internal/trial"
@@ -90,7 +91,7 @@ func (r *replica) request(now time.Duration, f frame) error {
 			return err
 		}
 		if int(c.Client) >= len(r.regions) {
-			r.regions = kv.Extend(r.regions, int(c.Client)+1)
+			r.regions = dense.Extend(r.regions, int(c.Client)+1)
 		}
 		r.regions[c.Client], rest = f.tag, next
 		r.node.Request(now, c, value)

@@ -17,7 +17,7 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 func (n *Node) apply(out *replog.Output) error {
 	if s := out.Snapshot; s != nil {
-		store, err := kv.Restore(s.Data)
+		store, err := kv.Restore(s.Data, n.cfg.Store.Hollow)
 		if err != nil {
 			return fmt.Errorf("%w: snapshot %d: %w", ErrBadLog, s.Index, err)
 		}

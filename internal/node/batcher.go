@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"time"
 
+	"github.com/quorumlab/quorumlab/internal/dense"
 	"github.com/quorumlab/quorumlab/internal/kv"
 	"github.com/quorumlab/quorumlab/internal/ring"
 	"github.com/quorumlab/quorumlab/replog"
@@ -38,7 +39,7 @@ func (b *batcher) add(now time.Duration, c kv.Command, value []byte, limits *Bat
 		if last := len(b.spare) - 1; last >= 0 {
 			entry, b.spare = b.spare[last], b.spare[:last]
 		}
-		b.batches.Push(batch{entry: kv.Extend(entry[:0], entryHeader), opened: now})
+		b.batches.Push(batch{entry: dense.Extend(entry[:0], entryHeader), opened: now})
 	}
 	last := b.batches.Back()
 	last.entry = c.Append(last.entry, value)

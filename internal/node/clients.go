@@ -3,12 +3,13 @@ package node
 import (
 	"time"
 
+	"github.com/quorumlab/quorumlab/internal/dense"
 	"github.com/quorumlab/quorumlab/internal/kv"
 	"github.com/quorumlab/quorumlab/replog"
 )
 
-// maxQueuedBytes caps the waiting commands beside Batch.Queue, which large values would outgrow.
-const maxQueuedBytes = 256 << 20
+// MaxQueuedBytes caps the waiting commands beside Batch.Queue, which large values would outgrow.
+const MaxQueuedBytes = 256 << 20
 
 // Request takes a client's command, with its value if it writes. A retry of a write that has taken
 // effect goes through the log again: to answer it from memory would pass for service in an outage.
@@ -18,13 +19,13 @@ func (n *Node) Request(now time.Duration, c kv.Command, value []byte) {
 		return
 	}
 	if int(c.Client) >= len(n.waiting) {
-		n.waiting = kv.Extend(n.waiting, int(c.Client)+1)
+		n.waiting = dense.Extend(n.waiting, int(c.Client)+1)
 	}
 	waiting := &n.waiting[c.Client]
 	if *waiting >= c.Seq {
 		return // a retry of what is already under way
 	}
-	if n.batcher.commands+n.reads.queue.Len() >= n.cfg.Batch.Queue || n.batcher.bytes >= maxQueuedBytes {
+	if n.batcher.commands+n.reads.queue.Len() >= n.cfg.Batch.Queue || n.batcher.bytes >= MaxQueuedBytes {
 		n.refuse(c.Request, kv.Overloaded)
 		return
 	}

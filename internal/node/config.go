@@ -14,7 +14,7 @@ type Config struct {
 	Snapshot SnapshotPolicy
 	// IndexReads serves reads through replog.Reader instead of the log.
 	IndexReads bool
-	Preload    kv.Preload
+	Store      kv.Config
 }
 
 // Batch says how commands become log entries.

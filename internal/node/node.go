@@ -56,7 +56,7 @@ func Open(protocol replog.Protocol, cfg Config, records [][]byte, world World) (
 	if err != nil {
 		return nil, err
 	}
-	return &Node{cfg: cfg, world: world, replica: replica, store: kv.NewStore(cfg.Preload), deadline: replog.Never}, nil
+	return &Node{cfg: cfg, world: world, replica: replica, store: kv.NewStore(cfg.Store), deadline: replog.Never}, nil
 }
 
 // Status returns the replica's status as of the last Flush.

@@ -11,7 +11,6 @@ type snapshots struct {
 	// since is the growth after the last snapshot.
 	since  logSize
 	wanted bool
-	buffer []byte
 }
 
 type logSize struct{ commands, bytes int }
@@ -52,8 +51,7 @@ func (n *Node) maybeSnapshot() bool {
 		s.total = logSize{s.total.commands - oldest.commands, s.total.bytes - oldest.bytes}
 		s.trimmed++
 	}
-	s.buffer = n.store.AppendSnapshot(s.buffer[:0])
-	n.replica.Compact(n.applied, s.trimmed, s.buffer)
+	n.replica.Compact(n.applied, s.trimmed, n.store.Snapshot())
 	s.since, s.wanted = logSize{}, false
 	n.Counters.Snapshots++
 	return true

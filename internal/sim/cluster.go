@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/quorumlab/quorumlab/internal/kv"
+	"github.com/quorumlab/quorumlab/internal/dense"
 	"github.com/quorumlab/quorumlab/internal/node"
 	"github.com/quorumlab/quorumlab/internal/seeds"
 	"github.com/quorumlab/quorumlab/internal/trial"
@@ -15,7 +15,7 @@ import (
 // This file makes the world a trial.Cluster.
 
 func (w *world) Start(now time.Duration, id replog.ID, seat int, cfg node.Config) {
-	if w.hosts = kv.Extend(w.hosts, int(id)); w.hosts[id-1] == nil {
+	if w.hosts = dense.Extend(w.hosts, int(id)); w.hosts[id-1] == nil {
 		w.hosts[id-1] = &host{
 			w: w, id: id, seat: seat, port: netem.NewPort(&w.hardware, seat, w.spec.Seed),
 			pace: w.spec.Pace(id),
@@ -25,7 +25,7 @@ func (w *world) Start(now time.Duration, id replog.ID, seat int, cfg node.Config
 	h := w.hosts[id-1]
 	h.discard(now - 1)
 	h.clock, h.wake = max(h.clock, now), now
-	cfg.Replica.Now = h.local()
+	cfg.Replica.Now, cfg.Store.Hollow = h.local(), true
 	var err error
 	if h.node, err = node.Open(w.spec.Protocol, cfg, h.disk.contents(), h); err != nil {
 		w.director.Monitor.Fail(fmt.Errorf("node %d did not start: %w", id, err))

@@ -27,18 +27,18 @@ type disk struct {
 }
 
 type record struct {
-	data       []byte
-	checkpoint bool
+	data, state []byte
+	checkpoint  bool
 	// readyAt is when a background checkpoint is complete. It delays no sync.
 	readyAt time.Duration
 }
 
 func (d *disk) write(now time.Duration, w replog.Write, prices *netem.Disk) {
-	r := record{data: w.Data, checkpoint: w.Checkpoint}
-	if w.Checkpoint && !w.Sync {
-		r.readyAt = now + prices.Rate.Time(len(w.Data)) + prices.Sync.Typical()
+	r := record{data: w.Data, state: w.State, checkpoint: w.Checkpoint}
+	if size := len(w.Data) + len(w.State); w.Checkpoint && !w.Sync {
+		r.readyAt = now + prices.Rate.Time(size) + prices.Sync.Typical()
 	} else {
-		d.unsyncedBytes += len(w.Data)
+		d.unsyncedBytes += size
 	}
 	if !d.keeps {
 		return
@@ -111,7 +111,9 @@ func (d *disk) crash(now time.Duration, torn float64, random *rand.Rand) {
 func (d *disk) contents() [][]byte {
 	contents := make([][]byte, len(d.records))
 	for i, r := range d.records {
-		contents[i] = r.data
+		if contents[i] = r.data; r.state != nil {
+			contents[i] = slices.Concat(r.data, r.state)
+		}
 	}
 	return contents
 }

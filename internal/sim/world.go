@@ -9,9 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"time"
 
+	"github.com/quorumlab/quorumlab/internal/dense"
 	"github.com/quorumlab/quorumlab/internal/kv"
 	"github.com/quorumlab/quorumlab/internal/seeds"
 	"github.com/quorumlab/quorumlab/internal/timeq"
@@ -57,7 +57,7 @@ type reply struct {
 func Run(ctx context.Context, spec *trial.Spec, tracer *trace.Recorder) (outcome trial.Outcome, err error) {
 	w := &world{spec: spec, tracer: tracer, random: seeds.Stream(spec.Seed, "crashes")}
 	w.clients = netem.NewClientLinks(&w.hardware, spec.Seed)
-	w.keepsRecords = slices.ContainsFunc(spec.Faults, func(f netem.Fault) bool { return f.Kind == netem.Crash && f.For != nil })
+	w.keepsRecords = spec.Restarts()
 	if w.director, err = trial.NewDirector(spec, w, w); err != nil {
 		return outcome, err
 	}
@@ -125,7 +125,7 @@ func (w *world) loop(ctx context.Context) (now time.Duration, err error) {
 func (w *world) Request(now time.Duration, to replog.ID, region int, c kv.Command) {
 	w.work++
 	if int(c.Client) >= len(w.regions) {
-		w.regions = kv.Extend(w.regions, int(c.Client)+1)
+		w.regions = dense.Extend(w.regions, int(c.Client)+1)
 	}
 	w.regions[c.Client] = uint8(region)
 	h := w.hosts[to-1]

@@ -4,6 +4,7 @@ package trial
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/quorumlab/quorumlab/internal/node"
@@ -46,6 +47,11 @@ func (s *Spec) Window() workload.Window {
 
 // End returns when the run stops at the latest.
 func (s *Spec) End() time.Duration { return s.Warmup + s.Duration + s.Drain }
+
+// Restarts reports whether any node starts again from its disk.
+func (s *Spec) Restarts() bool {
+	return slices.ContainsFunc(s.Faults, func(f netem.Fault) bool { return f.Kind == netem.Crash && f.For != nil })
+}
 
 // NodeConfig returns the configuration for a node's start number life, from 0.
 func (s *Spec) NodeConfig(id replog.ID, life int) node.Config {

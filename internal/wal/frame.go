@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
+
+	"github.com/quorumlab/quorumlab/replog"
 )
 
 // A frame's header is the magic, the kind, the body's length, the number of its first record, the
@@ -76,12 +78,12 @@ func vouchedFor(file []byte, segment uint64, offset int) bool {
 }
 
 // A record is its length, doubled and plus one for a checkpoint, and its bytes.
-func appendRecord(to, data []byte, isCheckpoint bool) []byte {
-	header := uint64(len(data)) << 1
-	if isCheckpoint {
+func appendRecord(to []byte, w replog.Write) []byte {
+	header := uint64(len(w.Data)+len(w.State)) << 1
+	if w.Checkpoint {
 		header++
 	}
-	return append(binary.AppendUvarint(to, header), data...)
+	return append(append(binary.AppendUvarint(to, header), w.Data...), w.State...)
 }
 
 func nextRecord(body []byte) (data []byte, isCheckpoint bool, rest []byte, ok bool) {

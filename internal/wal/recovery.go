@@ -25,7 +25,7 @@ func (l *Log) readCheckpoint() (checkpoint, error) {
 	if end < 16 || crc32.Checksum(data[:end], castagnoli) != le.Uint32(data[end:]) {
 		return checkpoint{}, damaged("the checkpoint fails its checksum")
 	}
-	return checkpoint{le.Uint64(data), le.Uint64(data[8:]), data[16:end]}, nil
+	return checkpoint{segment: le.Uint64(data), record: le.Uint64(data[8:]), data: data[16:end]}, nil
 }
 
 // replay gathers the records after a checkpoint.

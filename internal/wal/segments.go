@@ -105,7 +105,8 @@ func (l *Log) rotate() error {
 // checkpoint stands for all records before record, which lies in segment or later.
 type checkpoint struct {
 	segment, record uint64
-	data            []byte
+	// The record is data followed by state.
+	data, state []byte
 }
 
 func (l *Log) writeCheckpoints() {
@@ -125,9 +126,9 @@ func (l *Log) writeCheckpoints() {
 // A checkpoint file is the segment, the record, the data, and a checksum of them all.
 func (l *Log) writeCheckpoint(c checkpoint) error {
 	place := le.AppendUint64(le.AppendUint64(nil, c.segment), c.record)
-	sum := le.AppendUint32(nil, crc32.Update(crc32.Checksum(place, castagnoli), castagnoli, c.data))
+	sum := crc32.Update(crc32.Update(crc32.Checksum(place, castagnoli), castagnoli, c.data), castagnoli, c.state)
 	draft := l.path(checkpointName + ".partial")
-	if err := writeSynced(draft, place, c.data, sum); err != nil {
+	if err := writeSynced(draft, place, c.data, c.state, le.AppendUint32(nil, sum)); err != nil {
 		return err
 	}
 	if err := errors.Join(os.Rename(draft, l.path(checkpointName)), syncDir(l.dir)); err != nil {

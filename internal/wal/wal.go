@@ -93,10 +93,10 @@ func (l *Log) create() error {
 // Append adds a write to the next batch.
 func (l *Log) Append(w replog.Write) {
 	if w.Checkpoint && !w.Sync {
-		l.filling.checkpoint = &checkpoint{record: l.next, data: w.Data}
+		l.filling.checkpoint = &checkpoint{record: l.next, data: w.Data, state: w.State}
 		return
 	}
-	l.filling.frame = appendRecord(l.filling.frame, w.Data, w.Checkpoint)
+	l.filling.frame = appendRecord(l.filling.frame, w)
 	l.next++
 }
 

@@ -114,7 +114,7 @@ func TestCheckpointsSupersedeAndFreeSegments(t *testing.T) {
 	dir, _ := filled(t, 30)
 	l, _, err := open(dir, false, smallSegment)
 	require.NoError(t, err)
-	commit(t, l, replog.Write{Data: []byte("before")}, replog.Write{Data: []byte("background"), Checkpoint: true}, replog.Write{Data: []byte("after")})
+	commit(t, l, replog.Write{Data: []byte("before")}, replog.Write{Data: []byte("back"), State: []byte("ground"), Checkpoint: true}, replog.Write{Data: []byte("after")})
 	require.Eventually(t, func() bool {
 		numbers, _ := segmentNumbers(dir)
 		return len(numbers) == 1
@@ -129,7 +129,7 @@ func TestCheckpointsSupersedeAndFreeSegments(t *testing.T) {
 	l, got, err := open(dir, false, smallSegment)
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
-	commit(t, l, replog.Write{Data: []byte("received"), Checkpoint: true, Sync: true})
+	commit(t, l, replog.Write{Data: []byte("rece"), State: []byte("ived"), Checkpoint: true, Sync: true})
 	require.NoError(t, l.Close())
 	got, err = reopen(dir)
 	require.NoError(t, err)
@@ -159,7 +159,7 @@ func FuzzSegment(f *testing.F) {
 	dir, _ := filled(f, 3)
 	data, err := os.ReadFile((&Log{dir: dir}).segmentPath(1))
 	require.NoError(f, err)
-	f.Add(data, appendRecord(nil, record(1), true))
+	f.Add(data, appendRecord(nil, replog.Write{Data: record(1), Checkpoint: true}))
 	f.Fuzz(func(t *testing.T, file, body []byte) {
 		// Mutation rarely passes a checksum, so the body also goes in under a valid header.
 		sealed := append(make([]byte, headerSize), body...)

@@ -106,7 +106,7 @@ func (c *cluster) drain(m *member) {
 		c.flying = append(c.flying, packet{m.id, msg})
 	}
 	for _, w := range out.Writes {
-		w.Data = bytes.Clone(w.Data)
+		w.Data, w.State = slices.Concat(w.Data, w.State), nil
 		m.disk = append(m.disk, w)
 	}
 	c.apply(m, out)
@@ -153,9 +153,7 @@ func (c *cluster) sync(m *member) {
 }
 
 func (c *cluster) compact(m *member) {
-	state := []byte(strings.Join(m.applied, " "))
-	m.replica.Compact(m.index, m.index, state)
-	clear(state)
+	m.replica.Compact(m.index, m.index, []byte(strings.Join(m.applied, " ")))
 	c.drain(m)
 }
 

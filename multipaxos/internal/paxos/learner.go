@@ -87,6 +87,7 @@ func (a *Acceptor) Install(s Snapshot) {
 	if s.Index <= a.Chosen {
 		return
 	}
+	s.State = bytes.Clone(s.State)
 	a.restore(s)
 	a.installSeq = a.checkpoint(true)
 	a.chooseLearned()

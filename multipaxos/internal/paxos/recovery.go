@@ -12,23 +12,21 @@ import (
 // learned, and the accepted ballot.
 const slotPrefix = 8 + 1 + 8
 
-// checkpoint writes all durable state as one record, and keeps the snapshot inside that record.
+// checkpoint writes all durable state as one record: a header, the slots, and the snapshot.
 func (a *Acceptor) checkpoint(sync bool) uint64 {
 	s := &a.Snapshot
-	size := headerSize(7) + len(s.State)
+	size := headerSize(7)
 	for index := s.Index + 1; index <= a.Log.Last(); index++ {
 		size += slotPrefix + max(valueHeader, len(a.Log.At(index).Value))
 	}
 	record := fill(make([]byte, headerSize(7), size), recordCheckpoint,
 		uint64(a.Promised), s.Index, a.Chosen, a.Reserved, uint64(s.Members.Voters), uint64(s.Members.Former), uint64(len(s.State)))
-	record = append(record, s.State...)
-	s.State = record[headerSize(7):len(record):len(record)]
 	for index := s.Index + 1; index <= a.Log.Last(); index++ {
 		slot := a.Log.At(index)
 		record = binary.LittleEndian.AppendUint64(record, uint64(slot.Promised))
 		record = appendVote(append(record, byte(bit(slot.Learned))), slot)
 	}
-	return a.Out.Checkpoint(record, sync)
+	return a.Out.Checkpoint(record, s.State, sync)
 }
 
 // Recover sets up a new acceptor from the records that survived.
@@ -98,12 +96,12 @@ func (a *Acceptor) replayCheckpoint(f Frame) bool {
 	if stateSize > uint64(len(body)) {
 		return false
 	}
-	slots := []byte(body[stateSize:])
+	slots := []byte(body[:uint64(len(body))-stateSize])
 	if _, ok := countValues(slots, slotPrefix); !ok {
 		return false
 	}
 	a.Log, a.Promised, a.Reserved = Log{}, f.Ballot(), f.word(3)
-	a.restore(Snapshot{f.word(1), Members{replog.Set(f.word(4)), replog.Set(f.word(5))}, bytes.Clone(body[:stateSize])})
+	a.restore(Snapshot{f.word(1), Members{replog.Set(f.word(4)), replog.Set(f.word(5))}, bytes.Clone(body[len(slots):])})
 	for index := a.Chosen + 1; len(slots) > 0; index++ {
 		promised, learned := Ballot(binary.LittleEndian.Uint64(slots)), slots[8] != 0
 		accepted, value, rest := Votes(slots[9:]).Next()
