@@ -186,3 +186,17 @@ func TestBuiltinsResolveAndOpenWithTheirQuestion(t *testing.T) {
 		require.NoError(t, err, name)
 	}
 }
+
+func TestOnlyAFaultThatCostsTheLeadHasAnElectionTime(t *testing.T) {
+	const base = "trials: 1\nwarmup: 100ms\nduration: 3s\nworkload.rate: 10\nfaults: "
+	for faults, changes := range map[string]float64{
+		"[{at: 100ms, pause: leader, for: 5ms}, {at: 2s, transfer: 2}]":               1,
+		"[{at: 2s, set: {workload.rate: 0}}, {at: 2990ms, pause: leader, for: 20ms}]": 0,
+	} {
+		labtest.Each(t, base+faults, func(t *testing.T, trial results.Trial) {
+			assert.NotContains(t, trial.Metrics, "election_ms")
+			assert.InDelta(t, changes, trial.Metrics["leader_changes"], 0)
+			assert.True(t, trial.Recovered)
+		})
+	}
+}

@@ -35,7 +35,7 @@ func (p *Plan) Run(ctx context.Context, finished func(scenario int, t results.Tr
 		s := p.Results.Scenarios[j.scenario]
 		t, err := p.options.RunTrial(ctx, j.setting, j.key.Number)
 		if err != nil {
-			return fmt.Errorf("%s: %w", s.Source, err)
+			return fmt.Errorf("%s, %s: %w", s.Source, s.Protocols[j.key.Protocol].Label, err)
 		}
 		t.Key = j.key
 		mu.Lock()

@@ -3,46 +3,14 @@ package explain
 
 import (
 	"context"
-	"embed"
-	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/quorumlab/quorumlab/bench/scenario"
 	"github.com/quorumlab/quorumlab/internal/sim"
 	"github.com/quorumlab/quorumlab/netem"
-	"github.com/quorumlab/quorumlab/replog"
-	"github.com/quorumlab/quorumlab/replog/replogtest"
 	"github.com/quorumlab/quorumlab/replog/trace"
 )
-
-//go:embed textbook
-var textbook embed.FS
-
-// Case is a textbook trace, as a script for replogtest.Play.
-type Case struct{ Name, Title, Script string }
-
-// Textbook returns the built-in cases.
-func Textbook() (cases []Case) {
-	entries, _ := textbook.ReadDir("textbook") // it is embedded
-	for _, e := range entries {
-		script, _ := textbook.ReadFile("textbook/" + e.Name())
-		title, _, _ := strings.Cut(strings.TrimPrefix(string(script), "title "), "\n")
-		cases = append(cases, Case{strings.TrimSuffix(e.Name(), ".txt"), title, string(script)})
-	}
-	return cases
-}
-
-// Play runs the case on the protocol that it is for.
-func (c Case) Play(protocols []replog.Protocol) (trace.Trace, error) {
-	for _, p := range protocols {
-		if t, err := replogtest.Play(p, c.Script); !errors.Is(err, replogtest.ErrUnfit) {
-			return t, err
-		}
-	}
-	return trace.Trace{}, fmt.Errorf("this program lacks the protocol that %s is about", c.Name)
-}
 
 // Options choose what to record.
 type Options struct {
@@ -74,9 +42,9 @@ func Trial(ctx context.Context, s *scenario.Scenario, options Options) (traces [
 		if err != nil {
 			return nil, false, err
 		}
-		events := recorder.Events()
-		if outcome.Violation != "" && len(events) > 0 {
-			events = append(events, trace.Event{At: events[len(events)-1].At, Sort: trace.Note, Text: "the run ends in a safety violation: " + outcome.Violation})
+		events := markSilences(recorder.Events(), spec.Node.Replica.Election)
+		if text := conclusion(outcome); text != "" && len(events) > 0 {
+			events = append(events, trace.Event{At: events[len(events)-1].At, Sort: trace.Note, Text: text})
 		}
 		for i := range events {
 			events[i].At -= spec.Warmup

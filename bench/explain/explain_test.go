@@ -32,12 +32,14 @@ func TestTrialShowsTheFirstFaultAndTheElection(t *testing.T) {
 	require.Len(t, traces, 2)
 	for _, shown := range traces {
 		find := func(sort trace.Sort, text string) int {
-			return slices.IndexFunc(shown.Events, func(e trace.Event) bool { return e.Sort == sort && strings.HasPrefix(e.Text, text) })
+			return slices.IndexFunc(shown.Events, func(e trace.Event) bool { return e.Sort == sort && strings.Contains(e.Text, text) })
 		}
 		crash := find(trace.Note, "fault: crash [1]")
 		assert.Positive(t, crash, "some events lead up to the fault")
 		assert.Greater(t, find(trace.Lost, ""), -1)
 		assert.Greater(t, find(trace.Role, "leader"), crash)
-		assert.Len(t, shown.Events, 120)
+		assert.Contains(t, shown.Events[find(trace.Note, " pass")].Text, "election timer, of 150ms to 300ms, runs out")
+		assert.Len(t, shown.Events, 120+2, "with the notes on the wait and on the outage")
+		assert.Contains(t, shown.Events[121].Text, "detection")
 	}
 }

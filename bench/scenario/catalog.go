@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -75,7 +76,7 @@ func (c *catalog) flatten(name string, v value) (assignments []assignment, err e
 	switch {
 	case inside < 0:
 		v.key = name
-		return nil, v.errorf("unknown key; %s", suggest(name, c.names()))
+		return nil, v.errorf("unknown key; %s (quorumlab list keys has them all)", c.suggest(name))
 	case v.form == scalar && strings.HasSuffix(name, ".backoff"):
 		return c.flatten(name+".policy", v)
 	case v.form != mapping && len(v.asList()) > 0:
@@ -98,4 +99,26 @@ func (c *catalog) names() (names []string) {
 		names = append(names, group, k.Name)
 	}
 	return names
+}
+
+// ForAnother reports whether a key, or a KEY=VALUE, belongs to one of the protocols but not to own.
+func ForAnother(key string, own replog.Protocol, all []replog.Protocol) bool {
+	return slices.ContainsFunc(all, func(p replog.Protocol) bool {
+		return p.Name != own.Name && strings.HasPrefix(normalize(key), normalize(p.Name)+".")
+	})
+}
+
+// synonyms gives the key for what other tools call it.
+var synonyms = map[string]string{
+	"fsync": "disk.sync", "latency": "network.delay", "bandwidth": "network.rate", "packet_loss": "network.loss",
+	"value_size": "workload.value", "workload.size": "workload.value", "payload": "workload.value",
+	"load": "workload.rate", "qps": "workload.rate", "concurrency": "workload.clients", "threads": "workload.clients",
+	"replicas": "nodes", "pipeline": "batch.window", "runs": "trials",
+}
+
+func (c *catalog) suggest(wrong string) string {
+	if key := cmp.Or(synonyms[wrong], synonyms[wrong[strings.LastIndex(wrong, ".")+1:]]); key != "" {
+		return suggest(key, []string{key})
+	}
+	return suggest(wrong, c.names())
 }

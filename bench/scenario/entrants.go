@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"maps"
-	"slices"
 	"strings"
 )
 
@@ -37,11 +36,7 @@ func (s *Scenario) Fix(point int, entrants ...Entrant) (*Scenario, error) {
 func (s *Scenario) entrantValue(e Entrant) (value, error) {
 	set := value{form: mapping}
 	add := func(name string, v value) {
-		for at, earlier := range slices.Backward(set.names) {
-			if earlier == name || slices.Contains(rivals[name], earlier) {
-				set.names, set.items = slices.Delete(set.names, at, at+1), slices.Delete(set.items, at, at+1)
-			}
-		}
+		set = set.without(name)
 		set.names, set.items = append(set.names, name), append(set.items, v)
 	}
 	for _, a := range e.set {

@@ -70,14 +70,12 @@ func load[T any](f *files, v value, parse func(file, text string) (T, error)) (p
 
 // mapFiles returns v with the names of files rewritten. Key is the path to v.
 func (v value) mapFiles(key string, rewrite func(value) string) value {
-	v.items = slices.Clone(v.items)
-	for i := range v.items {
+	v = v.mapItems(func(i int, item value) value {
 		if v.form == mapping {
-			v.items[i] = v.items[i].mapFiles(key+"."+normalize(v.names[i]), rewrite)
-		} else {
-			v.items[i] = v.items[i].mapFiles(key, rewrite)
+			return item.mapFiles(key+"."+normalize(v.names[i]), rewrite)
 		}
-	}
+		return item.mapFiles(key, rewrite)
+	})
 	namesFile := slices.ContainsFunc([]string{"hardware", "network.rtt", "workload.trace", "workload.ycsb"}, func(name string) bool {
 		return strings.HasSuffix("."+key, "."+name)
 	})

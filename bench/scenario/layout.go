@@ -21,6 +21,9 @@ func (r *resolver) readLayout() (l layout, err error) {
 		}
 		return l, nil
 	}
+	if trip, err := duration(file); err == nil {
+		return l, file.errorf("this names a file of round trips between regions; for one round trip everywhere, write network.delay: %v", trip/2)
+	}
 	m, err := load(r.files, file, readMatrix)
 	if err != nil {
 		return l, err

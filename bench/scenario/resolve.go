@@ -169,7 +169,16 @@ func (r *resolver) checkFit() error {
 func (r *resolver) checkProtocol() error {
 	can, err := r.Protocol.Probe(r.NodeConfig(1, 0).Replica)
 	if err != nil {
-		return r.stated.blame("protocols").errorf("%s refuses these settings: %v", r.Protocol.Name, err)
+		var suspects []string
+		for _, key := range r.Protocol.Keys {
+			if name := normalize(r.Protocol.Name + "." + key.Name); len(key.Choices) == 0 && r.stated.has(name) {
+				suspects = append(suspects, name)
+			}
+		}
+		if suspects == nil {
+			suspects = []string{"protocols"}
+		}
+		return r.stated.blame(suspects...).errorf("%s refuses these settings: %v", r.Protocol.Name, err)
 	}
 	lacks := func(key, what string) error {
 		return r.stated.blame(key).errorf("%s has no %s; remove that, or leave the protocol out", r.Protocol.Name, what)

@@ -83,32 +83,6 @@ func (s *Scenario) With(sets ...string) (*Scenario, error) {
 	return &changed, nil
 }
 
-func (s *Scenario) set(set string) error {
-	name, text, ok := strings.Cut(set, "=")
-	if !ok || strings.TrimSpace(name) == "" {
-		return &Error{Place{File: "--set"}, set, "write KEY=VALUE, such as batch.size=256"}
-	}
-	name = normalize(name)
-	v, err := parseFlag("--set", name, text)
-	if err != nil {
-		return err
-	}
-	if name == caseAxis {
-		return s.pinCase(v)
-	}
-	if name == "protocols" && v.form == scalar {
-		v = s.pickContestants(v)
-	}
-	assignments, err := s.catalog.flatten(name, v)
-	if err != nil {
-		return err
-	}
-	if s.document, err = s.document.with(assignments); err != nil {
-		return err
-	}
-	return s.narrowSweep(assignments)
-}
-
 // outlineKeys are about the scenario as a whole.
 var outlineKeys = []string{"question", "focus", "protocols", "sweep", "tune", "reference"}
 

@@ -78,6 +78,8 @@ func TestBadInputNamesLineKeyAndRemedy(t *testing.T) {
 		"nodes: 3\nbatch:\n  sise: 4":                        "s.yaml:3: batch.sise: unknown key; did you mean batch.size?",
 		"netwrok:\n  delay: 1ms":                             "s.yaml:1: netwrok: unknown key; did you mean network?",
 		"network:\n  delay: 5":                               "s.yaml:2: network.delay: 5 is not valid; write a time with its unit",
+		"disk.fsync: 2ms":                                    "did you mean disk.sync?",
+		"network.rtt: 2ms":                                   "write network.delay: 1ms",
 		"network.rate: 100mbps":                              "write 100mbit or 100MB/s",
 		"network.loss: 0.5":                                  "a percentage with its sign",
 		"workload.value: 1,5KB":                              "workload.value: \"1,5KB\" is not valid",
@@ -121,6 +123,18 @@ func TestFlagsReachIntoListsAndWinOverSweeps(t *testing.T) {
 	for _, spec := range []*trial.Spec{must(t, yaml, "", sets...), must(t, labtest.Scenario(t, yaml, sets...).YAML(), "")} {
 		assert.Equal(t, netem.Between(time.Second, 3*time.Second), *spec.Faults[0].For)
 		assert.Equal(t, []int{9, 7, 3, 0}, []int{spec.Node.Batch.Size, spec.Nodes, spec.Node.Batch.Window, spec.Workload.Clients})
+	}
+}
+
+func TestAFlagWinsOverAContestantUnlessItPicksAPoint(t *testing.T) {
+	const yaml = "protocols: [{name: raft, set: {batch: {size: 7, window: 5}, workload.clients: 3}}]\nsweep: {batch.window: [1, 2]}"
+	spec := must(t, yaml, "", "batch.size=9", "workload.rate=50", "batch.window=2", "protocols=raft")
+	assert.Equal(t, []int{9, 0, 5}, []int{spec.Node.Batch.Size, spec.Workload.Clients, spec.Node.Batch.Window})
+}
+
+func TestABackoffsTimesTurnItOn(t *testing.T) {
+	for yaml, want := range map[string]bool{"": false, "election.backoff.max: 1s": true, "election.backoff: {policy: none, base: 9ms}": false} {
+		assert.Equal(t, want, must(t, yaml, "").Node.Replica.Election.Backoff.Policy == "exponential", yaml)
 	}
 }
 

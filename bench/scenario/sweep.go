@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -114,77 +113,6 @@ func (s *Scenario) readAxis(name string, v value) (Axis, error) {
 		axis.Values, axis.sets = append(axis.Values, typed), append(axis.sets, set)
 	}
 	return axis, nil
-}
-
-// editSweep replaces each axis by what edit returns, and drops it if that is nothing.
-func (s *Scenario) editSweep(edit func(name string, values value) (value, bool)) (err error) {
-	old, _ := s.document.get("sweep")
-	if old.form != mapping {
-		return nil
-	}
-	old = s.catalog.dotted("", old)
-	sweep := old
-	sweep.names, sweep.items = nil, nil
-	for i, name := range old.names {
-		if values, keep := edit(name, old.items[i]); keep {
-			sweep.names, sweep.items = append(sweep.names, name), append(sweep.items, values)
-		}
-	}
-	s.document, err = s.document.with([]assignment{{key: s.catalog.byName["sweep"], value: sweep}})
-	return err
-}
-
-// narrowSweep makes a flag win over the sweep, which would otherwise overrule it in silence.
-func (s *Scenario) narrowSweep(assignments []assignment) error {
-	for _, a := range assignments {
-		flagged := a.name()
-		err := s.editSweep(func(name string, values value) (value, bool) {
-			switch name {
-			case flagged:
-				return value{Place: a.Place, key: name, form: list, items: []value{a.value}}, true
-			case "cases":
-				return s.withoutInCases(values, flagged), true
-			}
-			return values, !slices.Contains(rivals[flagged], name)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *Scenario) withoutInCases(cases value, key string) value {
-	cases.items = slices.Clone(cases.items)
-	for i, settings := range cases.items {
-		if settings.form != mapping {
-			continue
-		}
-		settings = s.catalog.dotted("", settings)
-		for at, name := range slices.Backward(settings.names) {
-			if name == key || slices.Contains(rivals[key], name) {
-				settings.names, settings.items = slices.Delete(settings.names, at, at+1), slices.Delete(settings.items, at, at+1)
-			}
-		}
-		cases.items[i] = settings
-	}
-	return cases
-}
-
-func (s *Scenario) pinCase(name value) error {
-	problem := name.errorf("the scenario has no sweep.cases")
-	err := s.editSweep(func(axis string, cases value) (value, bool) {
-		if axis != "cases" || len(cases.names) == 0 {
-			return cases, true
-		}
-		if at := slices.Index(cases.names, name.text); at >= 0 {
-			cases.names, cases.items, problem = cases.names[at:at+1], cases.items[at:at+1], nil
-		} else {
-			problem = name.wants("one of " + strings.Join(cases.names, ", "))
-		}
-		return cases, true
-	})
-	return cmp.Or(err, problem)
 }
 
 // at returns the document of one contestant at one point. Cases come first, so that an axis can

@@ -204,3 +204,24 @@ func optional[T any](parse parseFunc[T]) parseFunc[*T] {
 		return &parsed, err
 	}
 }
+
+// mapItems returns v with each item replaced.
+func (v value) mapItems(replace func(i int, item value) value) value {
+	v.items = slices.Clone(v.items)
+	for i, item := range v.items {
+		v.items[i] = replace(i, item)
+	}
+	return v
+}
+
+// without returns a mapping of dotted keys, less one and its rivals.
+func (v value) without(key string) value {
+	names, items := v.names, v.items
+	v.names, v.items = nil, nil
+	for i, name := range names {
+		if name != key && !slices.Contains(rivals[key], name) {
+			v.names, v.items = append(v.names, name), append(v.items, items[i])
+		}
+	}
+	return v
+}

@@ -21,6 +21,8 @@ import (
 type Options struct {
 	First uint64
 	Count int
+	// Sets, of the form KEY=VALUE, overrule what the seeds draw.
+	Sets []string
 	// Progress, if not nil, is called after each seed, from any goroutine.
 	Progress func()
 }
@@ -54,7 +56,7 @@ func Run(ctx context.Context, protocol replog.Protocol, options Options) (Summar
 	for done := 0; done < options.Count && sum.Failure == nil && err == nil; done += block {
 		err = bench.Options{}.Each(ctx, min(block, options.Count-done), func(ctx context.Context, i int) error {
 			seed := options.First + uint64(done+i)
-			held, problem, err := try(ctx, protocol, draw(protocol, abilities, seed))
+			held, problem, err := try(ctx, protocol, draw(protocol, abilities, seed), options.Sets)
 			if err != nil {
 				return fmt.Errorf("seed %d: %w", seed, err)
 			}
@@ -72,7 +74,7 @@ func Run(ctx context.Context, protocol replog.Protocol, options Options) (Summar
 		})
 	}
 	if f := sum.Failure; f != nil && err == nil {
-		shrink(ctx, protocol, draw(protocol, abilities, f.Seed), f)
+		err = shrink(ctx, protocol, draw(protocol, abilities, f.Seed), options.Sets, f)
 	}
 	return sum, err
 }
@@ -88,8 +90,8 @@ func (s *Summary) add(other Summary) {
 }
 
 // try runs one schedule, and returns what it held and what went wrong.
-func try(ctx context.Context, protocol replog.Protocol, plan schedule) (held Summary, problem string, err error) {
-	s, err := scenario.Parse("verify.yaml", plan.String(), []replog.Protocol{protocol})
+func try(ctx context.Context, protocol replog.Protocol, plan schedule, sets []string) (held Summary, problem string, err error) {
+	s, err := scenario.Parse("verify.yaml", plan.String(), []replog.Protocol{protocol}, sets...)
 	if err != nil {
 		return held, "", err
 	}
@@ -116,16 +118,20 @@ func try(ctx context.Context, protocol replog.Protocol, plan schedule) (held Sum
 }
 
 // shrink removes faults for as long as the schedule still fails.
-func shrink(ctx context.Context, protocol replog.Protocol, plan schedule, f *Failure) {
+func shrink(ctx context.Context, protocol replog.Protocol, plan schedule, sets []string, f *Failure) error {
 	for removed := true; removed; {
 		removed = false
 		for i := len(plan.faults) - 1; i >= 0; i-- {
 			smaller := plan
 			smaller.faults = slices.Delete(slices.Clone(plan.faults), i, i+1)
-			if _, problem, err := try(ctx, protocol, smaller); err == nil && problem != "" {
+			if _, problem, err := try(ctx, protocol, smaller, sets); err == nil && problem != "" {
 				plan, f.Problem, removed = smaller, problem, true
 			}
 		}
 	}
-	f.Scenario, f.Faults = fmt.Sprintf("question: %q\n%v", f.Problem, plan), len(plan.faults)
+	s, err := scenario.Parse("verify.yaml", fmt.Sprintf("question: %q\nfocus: [unfinished, downtime_ms]\n%v", "Does this still happen: "+f.Problem+"?", plan), []replog.Protocol{protocol}, sets...)
+	if err == nil {
+		f.Scenario, f.Faults = s.YAML(), len(plan.faults)
+	}
+	return err
 }

@@ -98,3 +98,29 @@ func TestProgressIsDemanded(t *testing.T) {
 	assert.Contains(t, sum.Failure.Problem, "no progress")
 	assert.Zero(t, sum.Failure.Faults)
 }
+
+// restless always asks to be woken at once.
+type restless struct{ replog.Replica }
+
+func (r restless) Drain(now time.Duration) *replog.Output {
+	out := r.Replica.Drain(now)
+	out.Deadline = now
+	return out
+}
+
+type panicky struct{ replog.Replica }
+
+func (panicky) Propose(time.Duration, []byte) error { panic("oops") }
+
+func TestABrokenReplicaIsBlamedWithItsPlace(t *testing.T) {
+	for want, wrap := range map[string]func(replog.Replica) replog.Replica{
+		`^node \d stopped: its deadline does not advance`:                                      func(r replog.Replica) replog.Replica { return restless{r} },
+		`^node \d stopped: panic: oops, in verify_test.panicky.Propose \(verify_test.go:\d+\)`: func(r replog.Replica) replog.Replica { return panicky{r} },
+	} {
+		sum, err := verify.Run(t.Context(), wrapped(wrap), verify.Options{First: 1, Count: 1, Sets: []string{"nodes=9"}})
+		require.NoError(t, err)
+		require.NotNil(t, sum.Failure)
+		assert.Regexp(t, want, sum.Failure.Problem)
+		assert.Contains(t, sum.Failure.Scenario, "nodes: 9\n")
+	}
+}

@@ -19,7 +19,7 @@ type outFlag struct {
 }
 
 type setFlag struct {
-	Set []string `placeholder:"KEY=VALUE" sep:"none" help:"Change a key of the scenario. Repeatable; faults.0.for=1s reaches into a list."`
+	Set []string `placeholder:"KEY=VALUE" sep:"none" help:"Change a key of the scenario. Repeatable; faults.0.for=1s reaches into a list. See 'quorumlab list keys'."`
 }
 
 type drawFlags struct {

@@ -13,13 +13,14 @@ import (
 )
 
 type listCommand struct {
-	Name string `arg:"" optional:"" help:"A built-in scenario to print."`
+	Name string `arg:"" optional:"" help:"A built-in scenario to print, or 'keys' for all that a scenario can set."`
 }
 
 func (listCommand) Help() string {
 	return `Examples:
 
   quorumlab list
+  quorumlab list keys
   quorumlab list leader-loss > mine.yaml`
 }
 
@@ -32,6 +33,12 @@ func textbookCase(name string) (explain.Case, bool) {
 }
 
 func (c listCommand) Run(s *session) error {
+	if c.Name == "keys" {
+		for _, key := range scenario.Keys(s.protocols) {
+			s.print("%s\n    %s", strings.TrimSuffix(key.Name+": "+key.Default, ": "), key.Doc)
+		}
+		return nil
+	}
 	if c.Name != "" {
 		text, err := scenario.Builtin(c.Name)
 		if script, ok := textbookCase(c.Name); ok {

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/quorumlab/quorumlab/bench"
 	"github.com/quorumlab/quorumlab/bench/results"
 	"github.com/quorumlab/quorumlab/bench/scenario"
@@ -67,6 +69,9 @@ func (c runCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
+	if _, err := loaded.Tuning(); err == nil {
+		s.say("This runs the scenario as it stands. To search its tune block: %s", results.Shell("quorumlab", "tune", c.Scenario))
+	}
 	return c.run(s, loaded.Name, loaded)
 }
 
@@ -92,10 +97,11 @@ func (f runFlags) run(s *session, name string, scenarios ...*scenario.Scenario) 
 	}
 
 	trials, span := plan.Remaining()
+	span = cmp.Or(span.Round(time.Second), span)
 	if options.Live != nil {
-		s.say("%s: %d live trials, one at a time, for about %v", name, trials, span.Round(time.Second))
+		s.say("%s: %s, one at a time, for about %v", name, english.Plural(trials, "live trial", ""), span)
 	} else {
-		s.say("%s: %d trials, %v of simulated time", name, trials, span.Round(time.Second))
+		s.say("%s: %s, %v of simulated time", name, english.Plural(trials, "trial", ""), span)
 	}
 	add, finish := s.progress(trials, "trials")
 	stopped := plan.Run(s.ctx, func(scenario int, t results.Trial) error {

@@ -8,7 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/quorumlab/quorumlab/bench/results"
+	"github.com/quorumlab/quorumlab/bench/scenario"
 	"github.com/quorumlab/quorumlab/bench/verify"
 	"github.com/quorumlab/quorumlab/replog"
 )
@@ -18,13 +21,15 @@ type verifyCommand struct {
 	Seed     uint64   `default:"1" placeholder:"FIRST" help:"The first seed (default 1)."`
 	Protocol []string `placeholder:"P" help:"The protocols to try. The default is all."`
 	outFlag
+	setFlag
 }
 
 func (verifyCommand) Help() string {
 	return `Examples:
 
   quorumlab verify
-  quorumlab verify --protocol multipaxos --seeds 100000`
+  quorumlab verify --protocol multipaxos --seeds 100000
+  quorumlab verify --set multipaxos.commit_notice=piggyback`
 }
 
 func (c verifyCommand) Run(s *session) (err error) {
@@ -39,7 +44,7 @@ func (c verifyCommand) Run(s *session) (err error) {
 	for _, p := range protocols {
 		add, finish := s.progress(c.Seeds, "seeds of "+p.Name)
 		began := time.Now()
-		sum, err := verify.Run(s.ctx, p, verify.Options{First: c.Seed, Count: c.Seeds, Progress: func() { add(1) }})
+		sum, err := verify.Run(s.ctx, p, verify.Options{First: c.Seed, Count: c.Seeds, Sets: c.setsFor(p, s.protocols), Progress: func() { add(1) }})
 		if finish(); err != nil {
 			return err
 		}
@@ -61,12 +66,23 @@ func (c verifyCommand) Run(s *session) (err error) {
 		if err := folder.WriteText(name, f.Scenario); err != nil {
 			return err
 		}
-		s.print("Shrunk to %d faults. Replay: %s", f.Faults, results.Shell("quorumlab", "run", filepath.Join(folder.Dir, name)))
+		s.print("Shrunk to %s. Replay: %s", english.Plural(f.Faults, "fault", ""), results.Shell("quorumlab", "run", filepath.Join(folder.Dir, name)))
+		s.print("See its messages: %s", results.Shell("quorumlab", "explain", filepath.Join(folder.Dir, name)))
+		again := []string{"quorumlab", "verify", "--protocol", p.Name, "--seed", fmt.Sprint(f.Seed), "--seeds", "1"}
+		for _, set := range c.Set {
+			again = append(again, "--set", set)
+		}
+		s.print("Check a fix: %s", results.Shell(again...))
 	}
 	if folder != nil {
 		return failf("verification failed")
 	}
 	return nil
+}
+
+// setsFor leaves out the keys of other protocols.
+func (c verifyCommand) setsFor(own replog.Protocol, all []replog.Protocol) []string {
+	return slices.DeleteFunc(slices.Clone(c.Set), func(set string) bool { return scenario.ForAnother(set, own, all) })
 }
 
 func (c verifyCommand) choose(all []replog.Protocol) (chosen []replog.Protocol, err error) {

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -60,7 +61,15 @@ func (r *replica) halt(why report) {
 	r.report(why)
 }
 
+// haltOnPanic is deferred around calls of the protocol.
+func (r *replica) haltOnPanic() {
+	if cause := recover(); cause != nil {
+		r.halt(report{Violation: trial.Panicked(cause).Error()})
+	}
+}
+
 func (r *replica) receive(now time.Duration, f frame) error {
+	defer r.haltOnPanic()
 	r.turnAt = now
 	switch fromRun := f.from == replog.None; {
 	case fromRun && f.kind == controlFrame:
@@ -136,18 +145,8 @@ func (r *replica) open(o *opening) (err error) {
 }
 
 func (r *replica) finishTurn(now time.Duration) (next time.Duration) {
-	next = replog.Never
-	if r.turnAt = now; r.node != nil {
-		deadline, err := r.node.Flush(r.local(now))
-		if now >= r.nextReport {
-			r.reportUsage(now)
-		}
-		if next = r.nextReport; err != nil {
-			r.halt(report{Violation: err.Error()})
-		} else if deadline != replog.Never {
-			next = min(next, time.Duration(float64(deadline)/r.pace)+1)
-		}
-	}
+	r.turnAt = now
+	next = cmp.Or(r.flush(now), replog.Never)
 	// Replies go first: a client waits for them, and nobody for the news of a commit.
 	r.run.flush()
 	for _, outlets := range [][]*outlet{r.peers, r.bulk} {
@@ -160,6 +159,24 @@ func (r *replica) finishTurn(now time.Duration) (next time.Duration) {
 	return next
 }
 
+// flush returns when the node needs its next turn, or zero if it has stopped.
+func (r *replica) flush(now time.Duration) (next time.Duration) {
+	defer r.haltOnPanic()
+	if r.node == nil {
+		return 0
+	}
+	deadline, err := r.node.Flush(r.local(now))
+	if now >= r.nextReport {
+		r.reportUsage(now)
+	}
+	if next = r.nextReport; err != nil {
+		r.halt(report{Violation: err.Error()})
+	} else if deadline != replog.Never {
+		next = min(next, time.Duration(float64(deadline)/r.pace)+1)
+	}
+	return next
+}
+
 func (r *replica) reportUsage(now time.Duration) {
 	r.nextReport = now + reportEvery
 	r.run.send(digestsFrame, 0, 0, r.digests)
@@ -168,71 +185,3 @@ func (r *replica) reportUsage(now time.Duration) {
 		Counters: r.node.Counters, CPU: cpuTime(), Link: r.port.Busy - r.port.Backlog(now), Disk: r.diskBusy,
 	}})
 }
-
-func (r *replica) Send(m replog.Message) {
-	if int(m.To) > len(r.Seats) || r.Seats[m.To-1] == 0 || r.Barriers.Blocks(r.ID, m.To, m.Kind) {
-		return
-	}
-	to := r.peers[m.To-1]
-	if m.Kind == replog.Snapshot {
-		to = r.bulk[m.To-1]
-	}
-	if to == nil || to.congested() {
-		return
-	}
-	transit := r.port.Send(r.turnAt, r.Seats[m.To-1], m.Kind, len(m.Data))
-	for _, at := range transit.Arrivals[:transit.Copies] {
-		to.send(messageFrame, byte(m.Kind), r.stamp(r.turnAt, at), m.Data)
-	}
-}
-
-func (r *replica) Reply(reply kv.Reply, value []byte) {
-	departs := r.port.SendReply(r.turnAt, kv.ReplySize+len(value))
-	delay, arrives := r.clients.ToClient(int(r.regions[reply.Client]), r.Seats[r.ID-1])
-	if arrives {
-		// Rounding up to the emulator's own precision lets the replies of a turn share a frame.
-		const grain = 4 * time.Microsecond
-		wait := (departs + delay - r.turnAt + grain - 1) / grain * grain
-		r.run.extend(repliesFrame, 0, r.stamp(r.turnAt, r.turnAt+wait))
-		r.run.filling = appendReply(r.run.filling, reply, value)
-	}
-}
-
-func (r *replica) Write(w replog.Write) { r.log.Append(w) }
-
-func (r *replica) Sync() {
-	r.withheld, r.syncBegan = r.log.Take(), r.turnAt
-	r.offerBatch()
-}
-
-func (r *replica) offerBatch() {
-	if r.withheld != nil && !r.stalled {
-		r.syncs <- r.withheld
-		r.withheld = nil
-	}
-}
-
-// commit runs the syncs, one at a time.
-func (r *replica) commit() {
-	for batch := range r.syncs {
-		err := r.log.Commit(batch, func() {
-			r.turn(func(now time.Duration) {
-				if r.diskBusy += now - r.syncBegan; r.node != nil {
-					r.node.Synced(r.local(now))
-				}
-			})
-		})
-		if err != nil {
-			r.turn(func(time.Duration) { r.halt(report{Failure: err.Error()}) })
-			return
-		}
-	}
-}
-
-func (r *replica) Applying(int) {}
-
-func (r *replica) Applied(index, digest uint64) {
-	r.digests = le.AppendUint64(le.AppendUint64(r.digests, index), digest)
-}
-
-func (r *replica) Observe(e node.Event) { r.report(report{Event: &e}) }

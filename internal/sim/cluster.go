@@ -26,6 +26,7 @@ func (w *world) Start(now time.Duration, id replog.ID, seat int, cfg node.Config
 	h.discard(now - 1)
 	h.clock, h.wake = max(h.clock, now), now
 	cfg.Replica.Now, cfg.Store.Hollow = h.local(), true
+	w.acting = id
 	var err error
 	if h.node, err = node.Open(w.spec.Protocol, cfg, h.disk.contents(), h); err != nil {
 		w.director.Monitor.Fail(fmt.Errorf("node %d did not start: %w", id, err))

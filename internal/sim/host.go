@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -18,6 +19,8 @@ const (
 	maxInbox = 1 << 20
 	// requestShare is the CPU time that a turn gives to requests before it serves peers again.
 	requestShare = 200 * time.Microsecond
+	// maxOverdue is far more wakes than a replica could need at one instant.
+	maxOverdue = 10_000
 )
 
 // host is a simulated machine. It is its node's node.World.
@@ -37,6 +40,8 @@ type host struct {
 	pace float64
 	// wake is the node's deadline, and next is the start of the next turn.
 	wake, next time.Duration
+	// overdue counts the turns in a row that had no input and left the deadline in the past.
+	overdue int
 
 	packets  timeq.Queue[packet]
 	requests timeq.Queue[kv.Command]
@@ -81,7 +86,7 @@ func (h *host) reschedule() {
 }
 
 func (h *host) turn(now time.Duration) {
-	h.clock = now
+	h.clock, h.w.acting = now, h.id
 	if err := h.work(now); err != nil {
 		h.w.director.Monitor.Fail(fmt.Errorf("node %d stopped: %w", h.id, err))
 	}
@@ -93,7 +98,7 @@ func (h *host) work(now time.Duration) error {
 		h.discard(now)
 		return nil
 	}
-	cpu := &h.machine().CPU
+	cpu, idle := &h.machine().CPU, min(h.disk.next(), h.packets.Next(), h.requests.Next()) > now
 	if h.disk.next() <= now {
 		h.w.tracer.Add(trace.Event{At: h.disk.doneAt, Sort: trace.Local, Node: h.id, Text: "synced", Took: h.disk.doneAt - h.disk.startedAt})
 		h.disk.complete()
@@ -115,7 +120,13 @@ func (h *host) work(now time.Duration) error {
 		h.pay(cpu.Request)
 		h.node.Request(h.local(), c, h.w.values.For(c))
 	}
-	deadline, err := h.node.Flush(h.local())
+	flushedAt := h.local()
+	deadline, err := h.node.Flush(flushedAt)
+	if h.overdue++; !idle || deadline > flushedAt {
+		h.overdue = 0
+	} else if h.overdue > maxOverdue {
+		return errors.New("its deadline does not advance, though it is woken again and again")
+	}
 	if h.wake = deadline; h.pace != 1 && deadline != replog.Never {
 		h.wake = time.Duration(math.Ceil(float64(deadline)/h.pace)) + 1
 	}

@@ -45,6 +45,8 @@ type world struct {
 	random  *rand.Rand
 	// work counts turns and requests, to tell when time stands still.
 	work int
+	// acting is the node that was last called.
+	acting replog.ID
 }
 
 type reply struct {
@@ -63,7 +65,7 @@ func Run(ctx context.Context, spec *trial.Spec, tracer *trace.Recorder) (outcome
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			w.director.Monitor.Fail(fmt.Errorf("panic: %v", cause))
+			w.director.Monitor.Fail(fmt.Errorf("node %d stopped: %w", w.acting, trial.Panicked(cause)))
 			outcome = w.director.Finish(0)
 		}
 	}()
@@ -80,10 +82,14 @@ func Run(ctx context.Context, spec *trial.Spec, tracer *trace.Recorder) (outcome
 // 5 ns an item: no real system is within a factor of ten of that.
 const workPerCheck, leastTimePerWork = 1 << 20, 5
 
+// A turn with large values can take milliseconds.
+const turnsPerCancelCheck = 256
+
 func (w *world) loop(ctx context.Context) (now time.Duration, err error) {
 	d, end := w.director, w.spec.End()
 	allowance := workPerCheck + 4*max(w.spec.Workload.Clients, w.spec.Workload.Pool)
 	var checkedAt time.Duration
+	var turns uint
 	for !d.Done(now) {
 		// At equal times faults come first, then clients, so a node finds all of an instant's requests.
 		faultAt, clientAt := d.Next(), min(w.replies.Next(), d.Pool.Deadline())
@@ -112,10 +118,10 @@ func (w *world) loop(ctx context.Context) (now time.Duration, err error) {
 			if now-checkedAt < workPerCheck*leastTimePerWork {
 				return now, ErrTimeStandsStill
 			}
-			if err := ctx.Err(); err != nil {
-				return now, err
-			}
 			w.work, checkedAt = 0, now
+		}
+		if turns++; turns%turnsPerCancelCheck == 0 && ctx.Err() != nil {
+			return now, ctx.Err()
 		}
 	}
 	return now, nil

@@ -38,7 +38,7 @@ var Columns = []Column{
 	{"syncs_per_op", "syncs per request", "", false},
 	{"mean_batch", "mean batch", "commands", true},
 	{Phases[0], "detection", "ms", false},
-	{Phases[1], "election", "ms", false},
+	{Phases[1], "voting", "ms", false},
 	{Phases[2], "log recovery", "ms", false},
 	{Phases[3], "first commit", "ms", false},
 	{Phases[4], "clients finding the leader", "ms", false},

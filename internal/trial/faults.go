@@ -115,7 +115,7 @@ func (d *Director) endFault(now time.Duration, firing netem.Firing) {
 	d.episodes = slices.Delete(d.episodes, at, at+1)
 	d.Monitor.faultEnded(now, e.span)
 	d.Tracer.Add(trace.Event{At: now, Sort: trace.Note, Text: "end of " + e.label})
-	d.Monitor.leaders.relieved(e.Episode)
+	d.Monitor.leaders.relieved(now, e.Episode)
 	if len(e.groups) > 0 {
 		d.afflict(now, d.spec.Faults[e.Fault].Kind, e.groups[0], -1)
 	}

@@ -48,6 +48,8 @@ func (m *Monitor) reportService(o *Outcome, end time.Duration) {
 	switch {
 	case l.loss.resolved:
 		o.Metrics["election_ms"] = milliseconds(l.loss.resolvedAt - l.loss.at)
+	case !l.deposed && end-l.loss.at < m.spec.Node.Replica.Election.Timeout:
+		// The run ended in a pause or an isolation that was too short yet to cost the lead.
 	case l.loss.happened && !l.outlasted():
 		o.Metrics["election_ms"], o.Recovered = milliseconds(m.window.End-l.loss.at), false
 	}

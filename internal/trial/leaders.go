@@ -51,7 +51,7 @@ type leaderLoss struct {
 	happened, undone, resolved bool
 	episode                    int
 	epoch                      uint64
-	at, resolvedAt             time.Duration
+	at, undoneAt, resolvedAt   time.Duration
 }
 
 // observe returns an error for an epoch with two elections, whose leaders could write different logs.
@@ -77,6 +77,9 @@ func (l *leaders) observe(now time.Duration, id replog.ID, e node.Event) error {
 	elected := s.Role == replog.Leader && s.Epoch > l.epoch
 	l.log = append(l.log, statusChange{now, id, s.Role, s.Stage, elected})
 	if view := l.nodes[l.current-1]; !l.deposed && l.epoch > 0 && (elected || id == l.current && s.Role != replog.Leader) {
+		if l.outlasted() && now > l.loss.undoneAt+l.grace {
+			l.loss = leaderLoss{} // this election has another cause
+		}
 		l.deposed, l.hadCause = true, view.cutOff || now < view.excusedUntil || l.current == l.leaving
 	}
 	if !elected {
@@ -120,9 +123,9 @@ func (l *leaders) hit(now time.Duration, nodes replog.Set, episode int) {
 	}
 }
 
-func (l *leaders) relieved(episode int) {
+func (l *leaders) relieved(now time.Duration, episode int) {
 	if l.loss.episode == episode {
-		l.loss.undone = true
+		l.loss.undone, l.loss.undoneAt = true, now
 	}
 }
 

@@ -1,5 +1,14 @@
 // Package election is the one election timer. Every protocol uses it, so that a difference in
 // failover comes from the protocols and not from how they wait.
+//
+// A protocol tells its [Timer] of these events:
+//
+//	it opens, unless it is to campaign first   Redraw
+//	it hears the leader, or becomes one        HeardLeader
+//	the deadline comes, and it stands          Campaigned
+//	it raises its epoch, or steps down         Redraw
+//	it grants a vote in a newer epoch          Redraw; in the same epoch, Restart
+//	it sees a newer epoch and gives no vote    SawNewerEpoch
 package election
 
 import (
@@ -108,7 +117,8 @@ func (t *Timer) HeardLeader(now time.Duration) {
 	t.deadline, t.leaseEnd = now+t.wait, now+t.cfg.Timeout
 }
 
-// Campaigned starts the wait that follows a campaign, should it fail.
+// Campaigned starts the wait that follows a campaign, should it fail. It adds the backoff, but
+// draws no new wait: a campaign that raises the epoch must also call Redraw.
 func (t *Timer) Campaigned(now time.Duration) {
 	t.failures++
 	t.penalty = t.cfg.Backoff.Wait(t.failures, t.random)

@@ -1,7 +1,8 @@
 // Package replogtest checks implementations of replog.Replica.
 //
 // [Check] is the conformance suite that every protocol must pass. [Play] runs a script of your
-// own, message by message. For random fault schedules, see the package bench/verify.
+// own, message by message. Neither shows that a protocol is safe: for that, the package
+// bench/verify searches random schedules of faults.
 package replogtest
 
 import (
@@ -26,7 +27,7 @@ func Check(protocol replog.Protocol) error {
 			_, err = Play(protocol, string(script))
 		}
 		if err != nil && !errors.Is(err, ErrUnfit) {
-			failures = append(failures, fmt.Errorf("%s: %w", name, err))
+			failures = append(failures, fmt.Errorf("%w, in the script\n%s", err, script))
 		}
 	}
 	return errors.Join(failures...)

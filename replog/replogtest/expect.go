@@ -41,7 +41,7 @@ func (p *player) expect(what string) {
 		}
 		for _, m := range members {
 			if got := m.observe(what); got != want {
-				p.failf("node %d has %q", m.id, got)
+				p.failf("node %d has %q, not %q", m.id, got, want)
 			}
 		}
 	}
