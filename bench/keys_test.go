@@ -36,7 +36,7 @@ func keyCases(dir string) map[string][]string {
 		"network.min_rto": {"1us", "network.loss=20%"}, "network.rtt": {"five-regions", "warmup=2s"},
 		"network.regions": append([]string{"[asia, europe, us-east]"}, wan...), "network.client_regions": append([]string{"[asia]"}, wan...),
 		"network.rate": {"10mbit"}, "network.queue": {"1B", "network.rate=10mbit"},
-		"disk.sync": {"2ms"}, "disk.rate": {"1MB/s"}, "disk.torn": {"100%", "disk.sync=20ms", "faults=[{at: 100ms, crash: all, for: 1ms}]"},
+		"disk.sync": {"2ms"}, "disk.jitter": {"0%"}, "disk.rate": {"1MB/s"}, "disk.torn": {"100%", "disk.sync=20ms", "faults=[{at: 100ms, crash: all, for: 1ms}]"},
 		"cpu.message": {"50us"}, "cpu.kib": {"500us"}, "cpu.request": {"50us"}, "cpu.command": {"50us"},
 
 		"workload.rate": {"300"}, "workload.clients": {"2"}, "workload.trace": {filepath.Join(dir, "trace.csv")}, "workload.pool": {"1"},

@@ -200,3 +200,9 @@ func TestOnlyAFaultThatCostsTheLeadHasAnElectionTime(t *testing.T) {
 		})
 	}
 }
+
+// With syncs of one length, this gave Raft a p99 that was 15% lower, and lower still with loss.
+func TestAFixedSyncTimeFakesNoGap(t *testing.T) {
+	s := labtest.Run(t, "{network.delay: 1ms, disk.sync: 2ms, workload: {rate: 5000, value: 256B}, trials: 2, warmup: 500ms, duration: 1s}")
+	assert.InDelta(t, 1, results.Compare(s.At(0, 0), s.At(0, 1), "p99_ms").Ratio.Value, 0.03)
+}

@@ -3,7 +3,10 @@
 // ask the same code when a message arrives.
 package netem
 
-import "time"
+import (
+	"math/rand/v2"
+	"time"
+)
 
 // Hardware is the conditions of a cluster at one time. A seat is a node's number in the scenario,
 // from 1; a node that replaces another takes its seat.
@@ -32,9 +35,20 @@ type Machine struct {
 // Disk is the price of durability.
 type Disk struct {
 	Sync Dist
-	Rate Rate
+	// Jitter is the share by which a constant Sync varies either way. Syncs of one length would lock
+	// in step with the network, and open gaps between protocols that no real disk shows.
+	Jitter float64
+	Rate   Rate
 	// Torn is the chance that a crash keeps a part of the unsynced writes instead of none.
 	Torn float64
+}
+
+// SyncTime draws the length of a sync, without its bytes.
+func (d *Disk) SyncTime(random *rand.Rand) time.Duration {
+	if jitter := time.Duration(d.Jitter * float64(d.Sync.A)); d.Sync.Shape == Constant && jitter > 0 {
+		return Between(d.Sync.A-jitter, d.Sync.A+jitter).Sample(random)
+	}
+	return d.Sync.Sample(random)
 }
 
 // CPU is the price of work, the same for every protocol.

@@ -19,17 +19,23 @@ func ratio(r float64) string {
 	return figure.Short(r)
 }
 
+func withInterval(e results.Estimate) string {
+	return fmt.Sprintf("ratio %s (95%% interval %s to %s)", ratio(e.Value), ratio(e.Low), ratio(e.High))
+}
+
 // verdict states a comparison: both figures, the ratio with its interval, and what that amounts to.
-func (v view) verdict(c results.Comparison, name string, pair [2]int) string {
+func (v view) verdict(c comparison, name string, pair [2]int) string {
 	a, b := v.label(pair[0]), v.label(pair[1])
 	text := fmt.Sprintf("%s %s, %s %s", a, amount(c.A, name), b, amount(c.B, name))
 	switch {
 	case c.Ratio.Samples == 0:
 		return "there are no paired trials"
+	case c.keptUp:
+		return text + ": both keep up with the load"
 	case !c.Ratio.HasInterval():
 		return fmt.Sprintf("%s; ratio %s from one trial, which gives no interval", text, ratio(c.Ratio.Value))
 	case c.A > 0 && c.B > 0:
-		text += fmt.Sprintf("; ratio %s (95%% interval %s to %s)", ratio(c.Ratio.Value), ratio(c.Ratio.Low), ratio(c.Ratio.High))
+		text += "; " + withInterval(c.Ratio)
 	}
 	if !c.Differs {
 		return text + ": no detectable difference"
@@ -45,15 +51,34 @@ func (v view) verdict(c results.Comparison, name string, pair [2]int) string {
 }
 
 // winner returns 0 if A is the better figure, and otherwise 1.
-func (view) winner(c results.Comparison, name string) int {
+func (view) winner(c comparison, name string) int {
 	if c.A > c.B == column(name).MoreIsBetter {
 		return 0
 	}
 	return 1
 }
 
-func (v view) compare(point int, name string, pair [2]int) results.Comparison {
-	return results.Compare(v.At(point, pair[0]), v.At(point, pair[1]), name)
+// comparison is that of two sets of trials.
+type comparison struct {
+	results.Comparison
+	// keptUp says that both served the same offered load. What is left of a gap in throughput is
+	// then the backlog at the window's ends, and it favours the slower one.
+	keptUp bool
+}
+
+func compare(a, b []results.Trial, name string) comparison {
+	const servedShare = 0.995
+	c := comparison{Comparison: results.Compare(a, b, name)}
+	if name == "throughput_ops" && c.Differs {
+		offered := results.Compare(a, b, "offered_ops")
+		c.keptUp = offered.A == offered.B && min(c.A, c.B) >= servedShare*offered.A
+		c.Differs = !c.keptUp
+	}
+	return c
+}
+
+func (v view) compare(point int, name string, pair [2]int) comparison {
+	return compare(v.At(point, pair[0]), v.At(point, pair[1]), name)
 }
 
 // contest compares two protocols on one column, over the whole sweep.
@@ -82,10 +107,12 @@ func (v view) contest(name string, pair [2]int) (sentences []string) {
 }
 
 func (v view) list(points []int) string {
-	if len(points) == len(v.points) {
+	switch all := len(points) == len(v.points); {
+	case all && len(points) == 2:
+		return "both points"
+	case all:
 		return fmt.Sprintf("all %d points", len(points))
-	}
-	if len(points) > 2 {
+	case len(points) > 2:
 		return fmt.Sprintf("%d of %d points", len(points), len(v.points))
 	}
 	names := make([]string, len(points))
@@ -132,7 +159,7 @@ func (v view) peak(name string, pair [2]int) string {
 			limits[side] += " (bottleneck: " + limit + ")"
 		}
 	}
-	return fmt.Sprintf("Peak %s: %s. %s; %s.", column(name).Title, v.verdict(results.Compare(trials[0], trials[1], name), name, pair), limits[0], limits[1])
+	return fmt.Sprintf("Peak %s: %s. %s; %s.", column(name).Title, v.verdict(compare(trials[0], trials[1], name), name, pair), limits[0], limits[1])
 }
 
 // reasons says in what the protocols' work differs, where their results differ most.

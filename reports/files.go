@@ -21,7 +21,7 @@ import (
 //go:embed page.html
 var pageTemplate string
 
-// Write fills a folder with report.html, plots/ and latency/.
+// Write fills a folder with report.html, plots/ and latency/. Folder.Save adds the data.
 func (r *Report) Write(folder *results.Folder) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))

@@ -26,9 +26,9 @@ func (v view) findings() (sentences []string) {
 			sentences = append(sentences, v.contest(name, pair)...)
 		}
 	}
-	sentences = slices.Concat(sentences, v.againstReference(), v.outages())
+	sentences = slices.Concat(sentences, v.effects(), v.againstReference(), v.outages())
 	if slices.Contains(v.Focus, falseElections) {
-		sentences = append(sentences, v.calm()...)
+		sentences = append(sentences, v.calm(0)...)
 	}
 	return sentences
 }
@@ -116,29 +116,37 @@ func (v view) outages() []string {
 
 const falseElections = "false_elections_per_hour"
 
+func watched(trials []results.Trial) time.Duration {
+	return time.Duration(len(trials)) * trials[0].Window
+}
+
+// rateBound returns the rate an hour that a time without any event rules out, at 95% confidence.
+func rateBound(quiet time.Duration) float64 { return 3 / quiet.Hours() }
+
 // calm bounds the rate of false elections where none was seen. Hours of different settings do not
-// add up, so the bound is that of the point with the fewest.
-func (v view) calm() []string {
+// add up, so the bound is that of the point with the fewest. It must have had atLeast.
+func (v view) calm(atLeast time.Duration) []string {
 	var parts []string
 	for protocol := range v.Protocols {
 		quiet, least := 0, time.Duration(math.MaxInt64)
 		for _, point := range v.points {
 			trials := v.At(point, protocol)
 			if e := results.Mean(trials, falseElections); e.Samples > 0 && e.Value == 0 {
-				quiet, least = quiet+1, min(least, time.Duration(len(trials))*trials[0].Window)
+				quiet, least = quiet+1, min(least, watched(trials))
 			}
 		}
-		if quiet > 0 && !v.overlaid {
+		if quiet > 0 && least >= atLeast && !v.overlaid {
 			where := ""
-			if len(v.points) > 1 {
+			if quiet > 1 {
 				where = fmt.Sprintf(" at each of %d points", quiet)
+			} else if len(v.points) > 1 {
+				where = " at one point"
 			}
-			// With no event in a time t, a Poisson rate is below 3/t at 95% confidence.
-			parts = append(parts, fmt.Sprintf("%s in %v%s (below %s an hour)", v.label(protocol), least, where, figure.Short(3/least.Hours())))
+			parts = append(parts, fmt.Sprintf("%s in %v%s (below %s an hour)", v.label(protocol), least, where, figure.Short(rateBound(least))))
 		}
 	}
 	if len(parts) == 0 {
 		return nil
 	}
-	return []string{"No false election, with the bound that this supports at 95%: " + strings.Join(parts, "; ") + "."}
+	return []string{"No false election, with the bound that this supports at 95%: " + strings.Join(parts, "; ") + ". More trials tighten it."}
 }

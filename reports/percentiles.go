@@ -20,13 +20,13 @@ func (v view) percentileFigure() (*figure.Figure, error) {
 	if len(points) == 1 {
 		parts = append(parts, v.parts()...)
 	}
+	var all []float64
 	for _, point := range points {
 		for _, part := range parts[:min(len(parts), maxPanels)] {
 			p := figure.Panel{Title: v.where(point), Y: figure.Axis{Label: "latency (ms)", Zero: true}, X: percentileAxis()}
 			if len(parts) > 1 {
 				p.Title = strings.TrimPrefix(part, "region_")
 			}
-			var all []float64
 			for protocol := range v.Protocols {
 				merged, err := results.MergeLatency(v.At(point, protocol), part)
 				if err != nil {
@@ -38,10 +38,13 @@ func (v view) percentileFigure() (*figure.Figure, error) {
 					all = append(all, curve[0].Y, curve[len(curve)-1].Y)
 				}
 			}
-			if p.Y.Log = wide(all); len(p.Series) > 0 {
+			if len(p.Series) > 0 {
 				f.Panels = append(f.Panels, p)
 			}
 		}
+	}
+	for i := range f.Panels {
+		f.Panels[i].Y.Log, f.Panels[i].Y.Spans = wide(all), all
 	}
 	f.Columns = columnsFor(len(f.Panels))
 	return f, nil

@@ -38,9 +38,13 @@ func frontFigure(searches []results.Search, styles map[string]figure.Style) *fig
 		style := styles[s.Protocol]
 		met, front := figure.Series{Name: s.Protocol, Style: style, Form: figure.Dots}, figure.Series{Style: style, Form: figure.Curve}
 		missed := figure.Series{Name: "missed a limit", Style: figure.Style{Index: figure.Neutral, Hollow: true}, Form: figure.Dots}
+		winner := figure.Series{Name: "recommended", Form: figure.Ring}
 		var xs, ys []float64
 		for _, step := range s.Steps {
 			point := figure.At(orNaN(step.Limited), orNaN(step.Objective))
+			if s.Recommended && slices.Equal(step.Values, s.Winner) {
+				winner.Points = append(winner.Points, point)
+			}
 			if xs, ys = append(xs, point.X), append(ys, point.Y); step.Feasible {
 				met.Points = append(met.Points, point)
 			} else {
@@ -57,7 +61,7 @@ func frontFigure(searches []results.Search, styles map[string]figure.Style) *fig
 				front.Points, best = append(front.Points, point), point.Y
 			}
 		}
-		f.Panels = append(f.Panels, figure.Panel{Title: searchName(s), Series: []figure.Series{missed, front, met},
+		f.Panels = append(f.Panels, figure.Panel{Title: searchName(s), Series: []figure.Series{missed, front, met, winner}, Limit: s.Bound,
 			X: figure.Axis{Label: s.Limited, Log: wide(xs)}, Y: figure.Axis{Label: s.Objective, Log: wide(ys) && !s.Maximize, Zero: true}})
 	}
 	return f
@@ -65,10 +69,20 @@ func frontFigure(searches []results.Search, styles map[string]figure.Style) *fig
 
 func keysFigure(searches []results.Search) *figure.Figure {
 	f := &figure.Figure{Name: "keys", Title: searches[0].Objective + " by the two keys that matter most", Columns: 2,
-		Caption: "The best setting in each cell that met the limits. A cell is blank if none did, or none was tried."}
+		Caption: "The best setting in each cell that met the limits. A cell is blank if none was tried."}
 	low, high := math.Inf(1), math.Inf(-1)
+	// The panels share their two keys, as far as their searches do.
+	weights := map[string]float64{}
 	for _, s := range searches {
-		order := byImportance(s)
+		for _, key := range s.Keys {
+			weights[key.Key] += key.Importance
+		}
+	}
+	for _, s := range searches {
+		order := byWeight(s, func(key results.SearchKey) float64 { return weights[key.Key] })
+		if len(order) == 0 {
+			continue
+		}
 		x, columns := bins(s, order[0])
 		y, rows := figure.Axis{Names: []string{""}}, make([]int, len(s.Steps))
 		if len(order) > 1 {
@@ -84,7 +98,14 @@ func keysFigure(searches []results.Search) *figure.Figure {
 				low, high = min(low, *cell), max(high, *cell)
 			}
 		}
-		f.Panels = append(f.Panels, figure.Panel{Title: searchName(s), X: x, Y: y, Heat: heat})
+		missed := figure.Series{Name: "all missed a limit", Style: figure.Style{Index: figure.Neutral}, Form: figure.Crosses}
+		marked := map[[2]int]bool{}
+		for i := range s.Steps {
+			if at := [2]int{columns[i], rows[i]}; math.IsNaN(heat.Cells[rows[i]][columns[i]]) && !marked[at] {
+				marked[at], missed.Points = true, append(missed.Points, figure.At(float64(at[0]), float64(at[1])))
+			}
+		}
+		f.Panels = append(f.Panels, figure.Panel{Title: searchName(s), X: x, Y: y, Heat: heat, Series: []figure.Series{missed}})
 	}
 	for _, p := range f.Panels {
 		p.Heat.Low, p.Heat.High = low, high
@@ -93,7 +114,7 @@ func keysFigure(searches []results.Search) *figure.Figure {
 }
 
 func brief(value string) string {
-	if n, err := strconv.ParseFloat(value, 64); err == nil {
+	if n, err := strconv.ParseFloat(value, 64); err == nil && n >= 1e4 {
 		return figure.Short(n)
 	}
 	return value

@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/quorumlab/quorumlab/bench/results"
 	"github.com/quorumlab/quorumlab/reports/figure"
@@ -13,12 +14,14 @@ import (
 // section is all that is said of one scenario. The page's template reads it.
 type section struct {
 	ID, Name, Question, Origin string
-	Findings, Reasons, Notes   []string
-	Tables, Work               []*table
-	Settings                   *table
-	Figures                    []*drawing
-	Safety                     string
-	Commands                   []command
+	// Given is the settings that the scenario states.
+	Given                    string
+	Findings, Reasons, Notes []string
+	Tables, Work             []*table
+	Settings                 *table
+	Figures                  []*drawing
+	Safety                   string
+	Commands                 []command
 }
 
 type command struct{ Purpose, Text string }
@@ -35,6 +38,7 @@ func (v view) section() (*section, error) {
 		Tables: present(v.mainTable(), v.partsTable(), v.failoverTable()),
 	}
 	if !v.overlaid {
+		s.Given = v.given()
 		s.Reasons, s.Work, s.Settings, s.Safety, s.Commands, s.Notes = v.reasons(), v.workTables(), v.settingsTable(), v.safety(), v.commands(), v.notes()
 	}
 	if len(v.points) == 0 {
@@ -51,7 +55,7 @@ func (v view) section() (*section, error) {
 			figures = slices.Concat(figures[1:4], figures[:1], figures[4:])
 		}
 	}
-	source := fmt.Sprintf("%s; %s, %s.", v.origin, v.Name, plural(len(v.At(v.points[0], 0)), "trial"))
+	source := fmt.Sprintf("%s; %s, %s.", v.origin, v.Name, english.Plural(len(v.At(v.points[0], 0)), "trial", ""))
 	if again := v.Command("run"); again != "" && !v.overlaid {
 		source += " " + again
 	}
@@ -74,29 +78,9 @@ func (v view) safety() string {
 	case v.Source == "" || len(v.Trials) == 0:
 		return ""
 	case failed > 0:
-		return fmt.Sprintf("%d of %s violated safety, and feed no figure.", failed, plural(len(v.Trials), "trial"))
+		return fmt.Sprintf("Safety: violated in %d of %s. Those feed no figure.", failed, english.Plural(len(v.Trials), "trial", ""))
 	}
-	return fmt.Sprintf("Safety: ok in %s. The replicas agreed, each write took effect once, none was lost, and no read was stale.", plural(len(v.Trials), "trial"))
-}
-
-func (v view) notes() (notes []string) {
-	if !slices.Contains(v.Focus, falseElections) {
-		notes = v.calm()
-	}
-	if v.Mode != results.Live || v.Source == "" {
-		return notes
-	}
-	notes = append(notes, "Live: the disk and cpu prices do not apply, as the real ones were paid. The network model shaped the real links.")
-	var late []string
-	for _, name := range []string{"emulator_late_ms", "generator_late_ms"} {
-		if values := results.Column(v.Trials, name); len(values) > 0 {
-			late = append(late, fmt.Sprintf("%s: %s in the median trial, %s in the worst", column(name).Title, amount(results.Quantile(values, 0.5), name), amount(slices.Max(values), name)))
-		}
-	}
-	if late != nil {
-		notes = append(notes, strings.Join(late, "; ")+".")
-	}
-	return notes
+	return fmt.Sprintf("Safety: ok in %s. The replicas agreed, each write took effect once, none was lost, and no read was stale.", english.Plural(len(v.Trials), "trial", ""))
 }
 
 func (v view) commands() []command {
@@ -105,10 +89,7 @@ func (v view) commands() []command {
 	}
 	commands := []command{{"Reproduce it", v.Command("run")}}
 	name := v.Focus[0]
-	trials := slices.DeleteFunc(slices.Clone(v.Trials), func(t results.Trial) bool {
-		_, has := t.Metrics[name]
-		return !has
-	})
+	trials := slices.DeleteFunc(slices.Clone(v.Trials), func(t results.Trial) bool { return !t.Has(name) })
 	if len(trials) == 0 || v.Tuned {
 		return commands
 	}

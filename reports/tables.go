@@ -53,9 +53,12 @@ func (v view) tabulate(title string, columns []string, full bool) *table {
 		}
 		row := []string{v.where(point), v.label(protocol)}[2-t.Labels:]
 		for _, name := range columns {
-			if mean := results.Mean(trials, name); full {
+			switch mean := results.Mean(trials, name); {
+			case name == falseElections && mean.Value == 0 && watched(trials) > 0:
+				row = append(row, "0 (<"+figure.Short(rateBound(watched(trials)))+")")
+			case full:
 				row = append(row, withMargin(mean))
-			} else {
+			default:
 				row = append(row, figure.Short(mean.Value))
 			}
 		}
@@ -114,7 +117,13 @@ func (v view) failoverTable() *table {
 	if !v.has(trial.Phases[0]) {
 		return nil
 	}
-	return v.tabulate("Failover; the first five add up to the downtime", append(trial.Phases[:], "downtime_ms", "election_ms", "backlog_ms"), false)
+	title, elected := "Failover; the first five add up to the downtime", *v.Scenario
+	elected.Trials = slices.DeleteFunc(slices.Clone(v.Trials), func(t results.Trial) bool { return !t.Has(trial.Phases[0]) })
+	if len(elected.Trials) < len(v.Trials) {
+		title = fmt.Sprintf("Failover, in the %d of %d trials that had one; the first five add up to the downtime", len(elected.Trials), len(v.Trials))
+	}
+	v.Scenario = &elected
+	return v.tabulate(title, append(trial.Phases[:], "downtime_ms", "election_ms", "backlog_ms"), false)
 }
 
 func (v view) workTables() []*table {

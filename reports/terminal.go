@@ -20,6 +20,9 @@ func (r *Report) WriteText(w io.Writer) error {
 		if s.Question != "" {
 			fmt.Fprintln(&b, s.Question)
 		}
+		if s.Given != "" {
+			fmt.Fprintln(&b, s.Given)
+		}
 		for _, t := range s.Tables {
 			fmt.Fprintf(&b, "\n%s:\n", t.Title)
 			t.writeText(&b)

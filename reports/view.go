@@ -60,10 +60,7 @@ func (v view) label(protocol int) string { return v.Protocols[protocol].Label }
 
 // has reports whether any trial has a figure for the column.
 func (v view) has(column string) bool {
-	return slices.ContainsFunc(v.Trials, func(t results.Trial) bool {
-		_, ok := t.Metrics[column]
-		return ok
-	})
+	return slices.ContainsFunc(v.Trials, func(t results.Trial) bool { return t.Has(column) })
 }
 
 // where names a point by the axes that vary.

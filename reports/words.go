@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"fmt"
 	"math"
 	"strings"
 	"unicode"
@@ -28,6 +27,9 @@ func heading(name string) string {
 
 // amount is a figure with its unit.
 func amount(v float64, name string) string {
+	if column(name).Unit == "ms" && v >= 1e4 {
+		return figure.Short(v/1000) + " s"
+	}
 	return strings.TrimSpace(figure.Short(v) + " " + column(name).Unit)
 }
 
@@ -48,11 +50,4 @@ func capitalize(text string) string {
 		return text
 	}
 	return strings.ToUpper(text[:1]) + text[1:]
-}
-
-func plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
 }

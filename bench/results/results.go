@@ -128,6 +128,12 @@ func (s *Scenario) At(point, protocol int) []Trial {
 // Failed reports a safety violation.
 func (t Trial) Failed() bool { return t.Violation != "" }
 
+// Has reports whether the trial has a figure for a column.
+func (t Trial) Has(column string) bool {
+	_, has := t.Metrics[column]
+	return has
+}
+
 // Values returns a point's value on each axis, as typed.
 func (s *Scenario) Values(point int) []string {
 	values := make([]string, len(s.Axes))

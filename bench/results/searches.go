@@ -11,8 +11,10 @@ type Search struct {
 	Maximize  bool     `json:"maximize"`
 	Limits    []string `json:"limits,omitempty"`
 	// Limited is the quantity of the first limit.
-	Limited string      `json:"limited,omitempty"`
-	Keys    []SearchKey `json:"keys"`
+	Limited string `json:"limited,omitempty"`
+	// Bound is that limit's figure.
+	Bound *float64    `json:"bound,omitempty"`
+	Keys  []SearchKey `json:"keys"`
 	// Steps are the settings tried, in order. Their figures guided the search and are not findings.
 	Steps []Step `json:"steps"`
 	// Winner has a value for each key. It is Recommended if it met the limits on fresh seeds.
@@ -49,4 +51,7 @@ type Confirmation struct {
 	// Figures has the objective and then each limit's quantity, or nil where there was none.
 	Figures  []*float64 `json:"figures"`
 	Feasible bool       `json:"feasible"`
+	// Within counts the Trials that each met the limits alone.
+	Trials int `json:"trials,omitempty"`
+	Within int `json:"within,omitempty"`
 }

@@ -75,6 +75,7 @@ const histogramResolution = 1.0 / 1024
 
 // Compare pairs the trials by their number. The interval is Student's, for the ratio of means
 // linearised by the delta method; unlike a mean of ratios, that allows figures of zero.
+// Without any pair that has the column, all figures are NaN and the ratio has no Samples.
 func Compare(a, b []Trial, column string) Comparison {
 	partners := map[int]float64{}
 	for _, t := range b {

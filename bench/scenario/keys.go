@@ -122,6 +122,7 @@ func machineKeys() []Key {
 		key("network.rate", byHardware, "A node's outgoing link, shared by all that it sends.", bandwidth(true), func(s *settings) *netem.Rate { return &s.machine.Rate }),
 		key("network.queue", "0B", "The most that waits for that link; a message beyond it loses a packet. `0B` is no bound.", size(0, 1<<40), func(s *settings) *int { return &s.machine.Queue }),
 		key("disk.sync", byHardware, "~ One sync. It covers all that was written before it began.", randomTime, func(s *settings) *netem.Dist { return &s.machine.Disk.Sync }),
+		key("disk.jitter", "20%", "How much a fixed `disk.sync` varies, uniformly either way. Equal syncs lock in step with the network, which fakes gaps between protocols.", share, func(s *settings) *float64 { return &s.machine.Disk.Jitter }),
 		key("disk.rate", byHardware, "The speed at which a sync moves its bytes.", bandwidth(false), func(s *settings) *netem.Rate { return &s.machine.Disk.Rate }),
 		key("disk.torn", "0%", "Crashes that keep some of the unsynced writes instead of none.", share, func(s *settings) *float64 { return &s.machine.Disk.Torn }),
 		key("cpu.message", byHardware, "Per message between nodes, at sender and receiver.", price, func(s *settings) *time.Duration { return &s.machine.CPU.Message }),

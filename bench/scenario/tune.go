@@ -79,6 +79,30 @@ func (s *Scenario) Tuning() (*Tuning, error) {
 	return t, nil
 }
 
+// Columns returns those of the objective and the limits, once each.
+func (t *Tuning) Columns() (columns []string) {
+	for _, q := range t.Quantities() {
+		if !slices.Contains(columns, q.Column) && (q.Column != Recovered || columns == nil) {
+			columns = append(columns, q.Column)
+		}
+	}
+	return columns
+}
+
+// Quantities returns the objective, and then that of each limit.
+func (t *Tuning) Quantities() []Quantity {
+	all := []Quantity{t.Objective}
+	for _, limit := range t.Limits {
+		all = append(all, limit.Quantity)
+	}
+	return all
+}
+
+// DimensionsFor returns those of a search's dimensions that are not another protocol's keys.
+func (s *Scenario) DimensionsFor(c Contestant, t *Tuning) []Dimension {
+	return slices.DeleteFunc(slices.Clone(t.Dimensions), func(d Dimension) bool { return ForAnother(d.Key, c.Protocol, s.protocols) })
+}
+
 func statistic(v value) (q Quantity, err error) {
 	parts := quantitySyntax.FindStringSubmatch(v.text)
 	if parts == nil {
@@ -117,7 +141,9 @@ func limit(v value) (l Limit, err error) {
 		return l, err
 	}
 	if yes, err := boolean(right); err == nil {
-		l.Bound = map[bool]float64{true: 1}[yes]
+		if yes {
+			l.Bound = 1
+		}
 		return l, nil
 	}
 	if d, err := duration(right); err == nil && strings.HasSuffix(l.Column, "_ms") {

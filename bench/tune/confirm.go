@@ -1,7 +1,6 @@
 package tune
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -101,71 +100,4 @@ func (s *search) try(ctx context.Context, e scenario.Entrant) (*candidate, error
 	err = s.run(ctx, jobs)
 	c.score = judge(s.Tuning, c.trials)
 	return c, err
-}
-
-func figure(v float64) *float64 {
-	if math.IsNaN(v) {
-		return nil
-	}
-	return &v
-}
-
-func (s *search) figures(name string, c *candidate) results.Confirmation {
-	confirmation := results.Confirmation{Setting: name, Feasible: c.feasible}
-	for _, q := range quantities(s.Tuning) {
-		confirmation.Figures = append(confirmation.Figures, figure(measure(q, c.trials)))
-	}
-	return confirmation
-}
-
-func (s *search) describe(record *results.Scenario) results.Search {
-	// Without a limit, the trade-off is drawn against the tail of latency.
-	limited := scenario.Quantity{Text: "p99_ms", Column: "p99_ms", Quantile: 0.5}
-	if len(s.Limits) > 0 {
-		limited = s.Limits[0].Quantity
-	}
-	found := results.Search{
-		Protocol: s.contestant.Label, Point: s.point, Where: record.Describe(s.point),
-		Objective: s.Objective.Text, Maximize: s.Maximize, Limited: limited.Text,
-	}
-	for _, limit := range s.Limits {
-		found.Limits = append(found.Limits, limit.Typed)
-	}
-	for i, share := range s.importance() {
-		found.Keys = append(found.Keys, results.SearchKey{Key: s.Dimensions[i].Key, Importance: share})
-	}
-	for _, c := range s.tried {
-		found.Steps = append(found.Steps, results.Step{
-			Values: c.values, Places: c.places, Objective: figure(c.objective), Limited: figure(measure(limited, c.trials)),
-			Feasible: c.feasible, Trials: len(c.trials),
-		})
-	}
-	return found
-}
-
-// importance splits the variance of the settings' ranks among the keys: for each, the part that
-// its quarter of the range explains, beyond what chance would.
-func (s *search) importance() []float64 {
-	const bins = 4
-	ranked := slices.SortedStableFunc(slices.Values(s.tried), func(a, b *candidate) int { return cmp.Compare(a.loss(s.Maximize), b.loss(s.Maximize)) })
-	n := float64(len(ranked))
-	shares, total := make([]float64, len(s.Dimensions)), 0.0
-	for key := range shares {
-		var sums, counts [bins]float64
-		for rank, c := range ranked {
-			bin := min(bins-1, int(c.places[key]*bins))
-			sums[bin] += float64(rank) - (n-1)/2
-			counts[bin]++
-		}
-		explained := -n * (n + 1) / 12 * (bins - 1)
-		for bin, count := range counts {
-			explained += sums[bin] * sums[bin] / max(1, count)
-		}
-		shares[key] = max(0, explained)
-		total += shares[key]
-	}
-	for key := range shares {
-		shares[key] /= cmp.Or(total, 1)
-	}
-	return shares
 }

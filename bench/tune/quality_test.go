@@ -34,9 +34,9 @@ var problems = []struct {
 }
 
 // BenchmarkSearchQuality compares the search, on a tenth of a grid's evaluations, with the grid's
-// best and with random search. It reports how far each falls short, over ten search seeds.
+// best and with random search. It reports how far each falls short, over thirty search seeds.
 func BenchmarkSearchQuality(b *testing.B) {
-	const budget, searches = 100, 10
+	const budget, searches = 100, 30
 	for _, p := range problems {
 		b.Run("problem="+p.name, func(b *testing.B) {
 			base := "protocols: multipaxos\ntrials: 1\nwarmup: 50ms\ndrain: 50ms\n" + p.scenario + "\n"

@@ -9,20 +9,13 @@ import (
 	"github.com/quorumlab/quorumlab/bench/scenario"
 )
 
-// quantities returns the objective, and then that of each limit.
-func quantities(t *scenario.Tuning) []scenario.Quantity {
-	all := []scenario.Quantity{t.Objective}
-	for _, limit := range t.Limits {
-		all = append(all, limit.Quantity)
-	}
-	return all
-}
-
 // measure is NaN if any trial lacks the column: a statistic of the others could hide a failure.
 func measure(q scenario.Quantity, trials []results.Trial) float64 {
 	values := results.Column(trials, q.Column)
 	for i := 0; q.Column == scenario.Recovered && i < len(trials); i++ {
-		values = append(values, map[bool]float64{true: 1}[trials[i].Recovered])
+		if values = append(values, 0); trials[i].Recovered {
+			values[i] = 1
+		}
 	}
 	switch {
 	case len(values) == 0 || len(values) < len(trials):

@@ -1,12 +1,13 @@
 // Package tune searches a scenario's settings for the best that meets its limits.
 //
-// Every protocol gets the same budget, the same first settings and the same trial seeds. A search
-// flatters its winner, so the winner runs again on fresh seeds, and only those figures count.
+// Every protocol gets the same budget, the same first settings and the same trial seeds, and tries
+// the others' best settings. A search flatters its winner, so the winner runs again on fresh seeds, and only those figures count.
 package tune
 
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/quorumlab/quorumlab/bench"
 	"github.com/quorumlab/quorumlab/bench/results"
@@ -46,12 +47,12 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) (*Outcome, 
 	record := newRecord(s, tuning, options.Options)
 	outcome := &Outcome{Results: &results.Set{Format: results.Format, Versions: bench.Versions(), Scenarios: []*results.Scenario{record}}}
 	for point := range s.Points() {
+		searches, err := exploreAll(ctx, s, tuning, point, options)
+		if err != nil {
+			return nil, err
+		}
 		var winners []scenario.Entrant
-		for i, c := range s.Contestants {
-			se := &search{Tuning: tuning, options: options, scenario: s, point: point, contestant: c, seen: map[string]*candidate{}}
-			if err := se.explore(ctx); err != nil {
-				return nil, err
-			}
+		for i, se := range searches {
 			found, winner, err := se.confirm(ctx, record, 2*i)
 			if err != nil {
 				return nil, err
@@ -60,13 +61,9 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) (*Outcome, 
 				winners = append(winners, winner)
 			}
 		}
-		best := ""
-		if winners != nil {
-			fixed, err := s.Fix(point, winners...)
-			if err != nil {
-				return nil, err
-			}
-			best = fixed.YAML()
+		best, err := bestFile(s, record.Focus, point, winners)
+		if err != nil {
+			return nil, err
 		}
 		outcome.Best = append(outcome.Best, best)
 	}
@@ -75,15 +72,51 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) (*Outcome, 
 	return outcome, nil
 }
 
+// exploreAll searches for each protocol. The last of each budget goes to the others' best settings,
+// so that one search's luck does not pass for a better protocol.
+func exploreAll(ctx context.Context, s *scenario.Scenario, tuning *scenario.Tuning, point int, options Options) (searches []*search, err error) {
+	var bests []map[string]float64
+	for _, c := range s.Contestants {
+		own := *tuning
+		own.Dimensions, own.Budget = s.DimensionsFor(c, tuning), max(1, tuning.Budget-(len(s.Contestants)-1))
+		se := &search{Tuning: &own, options: options, scenario: s, point: point, contestant: c, seen: map[string]*candidate{}}
+		if err := se.explore(ctx); err != nil {
+			return nil, err
+		}
+		best := map[string]float64{}
+		for i, place := range se.best().places {
+			best[own.Dimensions[i].Key] = place
+		}
+		searches, bests = append(searches, se), append(bests, best)
+	}
+	for _, se := range searches {
+		se.Budget = tuning.Budget
+		if err := se.borrow(ctx, bests); err != nil {
+			return nil, err
+		}
+	}
+	return searches, nil
+}
+
+// bestFile returns a scenario with the winners, which reports on what was searched for.
+func bestFile(s *scenario.Scenario, focus []string, point int, winners []scenario.Entrant) (string, error) {
+	if winners == nil {
+		return "", nil
+	}
+	fixed, err := s.Fix(point, winners...)
+	if err == nil && len(s.Focus) == 0 && focus[0] != scenario.Recovered {
+		fixed, err = fixed.With("focus=[" + strings.Join(focus, ", ") + "]")
+	}
+	if err != nil {
+		return "", err
+	}
+	return fixed.YAML(), nil
+}
+
 // newRecord has two protocols for each contestant: as it stands, and tuned.
 func newRecord(s *scenario.Scenario, tuning *scenario.Tuning, options bench.Options) *results.Scenario {
 	record := options.NewRecord(s)
-	record.Tuned, record.Fingerprint, record.Focus = true, s.Fingerprint(), nil
-	for _, q := range quantities(tuning) {
-		if !slices.Contains(record.Focus, q.Column) && (q.Column != scenario.Recovered || record.Focus == nil) {
-			record.Focus = append(record.Focus, q.Column)
-		}
-	}
+	record.Tuned, record.Fingerprint, record.Focus = true, s.Fingerprint(), tuning.Columns()
 	for i, c := range s.Contestants {
 		record.Protocols = append(record.Protocols, results.Protocol{Label: c.Label, Name: c.Protocol.Name}, results.Protocol{Label: c.Label + "-tuned", Name: c.Protocol.Name})
 		record.Pairs = append(record.Pairs, [2]int{2*i + 1, 2 * i})

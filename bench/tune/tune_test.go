@@ -1,6 +1,7 @@
 package tune_test
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"testing"
@@ -45,7 +46,9 @@ func TestItFindsTheCapacityAndConfirmsItOnFreshSeeds(t *testing.T) {
 		assert.InDelta(t, results.Quantile(results.Column(confirmation.At(0, 2*i+1), "throughput_ops"), 0.5), *s.Confirmed[1].Figures[0], 0)
 		assert.Equal(t, []bool{false, true, true, false}, []bool{s.Confirmed[0].Feasible, s.Confirmed[1].Feasible, s.Confirmed[2].Feasible, s.Confirmed[3].Feasible},
 			"default, tuned, half and double the load")
-		assert.Len(t, s.Steps, 50)
+		assert.InDelta(t, 49.5, len(s.Steps), 0.5, "the other's best may have been tried before")
+		assert.Equal(t, []int{0, 10}, []int{s.Confirmed[0].Within, s.Confirmed[2].Within})
+		assert.Positive(t, s.Keys[0].Importance)
 		assert.Equal(t, searches[0].Steps[0].Values, s.Steps[0].Values, "every protocol starts alike")
 		for _, trials := range []int{0, 1, 2} {
 			assert.True(t, slices.ContainsFunc(s.Steps, func(step results.Step) bool { return step.Trials == trials }), "invalid, hopeless and full")
@@ -54,6 +57,7 @@ func TestItFindsTheCapacityAndConfirmsItOnFreshSeeds(t *testing.T) {
 	assert.Contains(t, searches[1].Advice[1], "--heartbeat-interval=10")
 
 	best := labtest.Run(t, outcome.Best[0])
+	assert.Equal(t, []string{"throughput_ops", "p99_ms"}, best.Focus)
 	for _, trial := range best.Trials {
 		assert.InEpsilon(t, 980, trial.Metrics["throughput_ops"], 0.05)
 		assert.False(t, slices.ContainsFunc(confirmation.Trials, func(c results.Trial) bool { return c.Seed == trial.Seed }), "the search's seeds are not the confirmation's")
@@ -81,4 +85,15 @@ func TestOneSearchForEachPointOfASweep(t *testing.T) {
 	outcome := run(t, capacity+"sweep: {cpu.request: [1ms, 2ms]}", "protocols=multipaxos")
 	require.Len(t, outcome.Best, 2)
 	assert.InEpsilon(t, 495, labtest.Run(t, outcome.Best[1]).Trials[0].Metrics["throughput_ops"], 0.06)
+}
+
+func TestAProtocolTriesTheOthersBestButNotTheirKeys(t *testing.T) {
+	searches := run(t, capacity+"    multipaxos.commit_notice: [eager, piggyback]", "tune.budget=20").Results.Searches
+	assert.Equal(t, []int{3, 2}, []int{len(searches[0].Keys), len(searches[1].Keys)})
+	for i, s := range searches {
+		own := searches[1-i].Steps[:19]
+		best := slices.MaxFunc(slices.DeleteFunc(slices.Clone(own), func(step results.Step) bool { return !step.Feasible }),
+			func(a, b results.Step) int { return cmp.Compare(*a.Objective, *b.Objective) })
+		assert.True(t, slices.ContainsFunc(s.Steps, func(step results.Step) bool { return step.Values[0] == best.Values[0] }), best.Values)
+	}
 }

@@ -50,7 +50,7 @@ func (c tuneCommand) Run(s *session) (err error) {
 		return err
 	}
 	searches := loaded.Points() * len(loaded.Contestants)
-	s.say("%s: %s of %d settings, then the winners on fresh seeds", loaded.Name, english.Plural(searches, "search", ""), tuning.Budget)
+	s.say("%s: %s of %d settings, then the winners on fresh seeds", loaded.Name, english.Plural(searches, "search", "searches"), tuning.Budget)
 	add, finish := s.progress(searches*tuning.Budget, "settings")
 	outcome, err := tune.Run(s.ctx, loaded, tune.Options{Options: options, Progress: add})
 	if finish(); err != nil {

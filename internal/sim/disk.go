@@ -55,7 +55,7 @@ func (d *disk) sync(now time.Duration, prices *netem.Disk) {
 	transfer := prices.Rate.Time(d.unsyncedBytes)
 	d.transfer += transfer
 	d.syncing, d.covered, d.unsyncedBytes = true, len(d.records), 0
-	d.startedAt, d.doneAt = now, now+prices.Sync.Sample(d.random)+transfer
+	d.startedAt, d.doneAt = now, now+prices.SyncTime(d.random)+transfer
 }
 
 func (d *disk) next() time.Duration {

@@ -3,12 +3,22 @@ package figure
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 )
 
 // shows reports whether the axis has a place for v.
 func (a Axis) shows(v float64) bool { return finite(v) && (!a.Log || v > 0) }
+
+// place returns where v lies on the library's axis, which is always linear: with its own log scale
+// it misjudges where the label goes, and shrinks the panel.
+func (a Axis) place(v float64) float64 {
+	if a.Log {
+		return math.Log10(v)
+	}
+	return v
+}
 
 // extent is the range of the values seen so far.
 type extent struct {
@@ -28,12 +38,13 @@ func (e *extent) include(a Axis, values ...float64) {
 	}
 }
 
-// fit sets an axis's range and ticks. The library panics on a log axis without room.
+// fit sets an axis's range and ticks.
 func (a Axis) fit(to *plot.Axis, e extent, room int) {
 	e.include(a, a.Spans...)
 	if !e.any {
 		e = extent{1, 1, true}
 	}
+	var ticks []plot.Tick
 	switch {
 	case a.Names != nil:
 		to.Min, to.Max = -0.5, float64(len(a.Names))-0.5
@@ -43,7 +54,7 @@ func (a Axis) fit(to *plot.Axis, e extent, room int) {
 		}
 	case a.Log:
 		margin := max(1.1, math.Pow(e.high/e.low, 0.04))
-		to.Min, to.Max, to.Scale, to.Tick.Marker = e.low/margin, e.high*margin, plot.LogScale{}, plot.TickerFunc(logTicks)
+		to.Min, to.Max, ticks = a.place(e.low/margin), a.place(e.high*margin), logTicks(e.low/margin, e.high*margin)
 	default:
 		if a.Zero {
 			e.low = min(0, e.low)
@@ -52,24 +63,30 @@ func (a Axis) fit(to *plot.Axis, e extent, room int) {
 		if margin <= 1e-9*math.Abs(e.high) {
 			margin = cmp.Or(0.1*math.Abs(e.high), 1)
 		}
-		to.Min, to.Max, to.Tick.Marker = e.low-margin, e.high+margin, plot.TickerFunc(linearTicks)
+		to.Min, to.Max = e.low-margin, e.high+margin
 		if e.low >= 0 {
 			to.Min = max(0, to.Min)
 		}
+		ticks = linearTicks(to.Min, to.Max)
 	}
 	if a.Marks != nil {
-		to.Tick.Marker = thin(a.Marks, room)
+		ticks = thin(a.Marks, room)
 	}
+	for i := range ticks {
+		ticks[i].Value = a.place(ticks[i].Value)
+	}
+	to.Tick.Marker = plot.ConstantTicks(slices.DeleteFunc(ticks, func(t plot.Tick) bool { return !(t.Value >= to.Min && t.Value <= to.Max) }))
 }
 
 // thin labels at most room of the marks, evenly.
-func thin(marks []Mark, room int) (ticks plot.ConstantTicks) {
+func thin(marks []Mark, room int) (ticks []plot.Tick) {
 	for i := 0; i < len(marks); i += (len(marks) + room - 1) / room {
 		ticks = append(ticks, plot.Tick{Value: marks[i].At, Label: cmp.Or(clean(marks[i].Label, 60), " ")})
 	}
 	return ticks
 }
 
+// linearTicks gives five or six round ones. The library's are three, and need not be round.
 func linearTicks(low, high float64) (ticks []plot.Tick) {
 	step := math.Pow(10, math.Floor(math.Log10((high-low)/6)))
 	for _, factor := range []float64{2, 2.5, 2} {

@@ -119,8 +119,12 @@ func (f *Figure) legend() (entries []legendEntry) {
 		if len(p.Shades) > 0 {
 			add(Series{Name: "fault in force", Form: Segments}, faultColour)
 		}
+		if p.Limit != nil {
+			add(Series{Name: "limit", Form: Curve, Style: limitStyle}, grey)
+		}
 		if p.Heat != nil {
 			add(Series{Name: "lowest in a row of panels", Form: Segments}, heatColour(0))
+			add(Series{Name: "midway", Form: Segments}, heatColour(0.5))
 			add(Series{Name: "highest", Form: Segments}, heatColour(1))
 		}
 	}

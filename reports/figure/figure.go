@@ -30,6 +30,8 @@ type Panel struct {
 	Series []Series
 	// Shades are stretches of X.
 	Shades []Shade
+	// Limit, if not nil, is a bound on X.
+	Limit *float64
 	// Heat, if not nil, fills the panel. Both axes then have Names.
 	Heat *Heat
 }
@@ -67,6 +69,7 @@ const (
 	Curve                // a line alone
 	Dots                 // markers alone
 	Crosses              // for runs that never recovered
+	Ring                 // picks a point out
 	Segments             // a horizontal bar from Low to High at each Y
 )
 

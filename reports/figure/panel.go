@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/palette/moreland"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -34,6 +33,9 @@ func (p Panel) build(t typeface, width vg.Length) *plot.Plot {
 			}
 		}
 	}
+	if p.Limit != nil {
+		xs.include(p.X, *p.Limit)
+	}
 	p.X.fit(&chart.X, xs, 12)
 	p.Y.fit(&chart.Y, ys, maxRows)
 	if crowded(chart, width) {
@@ -61,8 +63,10 @@ type shades []Shade
 
 func (s shades) Plot(c draw.Canvas, chart *plot.Plot) {
 	x, _ := chart.Transforms(&c)
+	// A short fault must show, but many must not look like one long one.
+	least := min(2, c.Size().X/vg.Length(10*len(s)+1))
 	for _, shade := range s {
-		fill(c, faultColour, x(shade.From), max(x(shade.To), x(shade.From)+2), c.Min.Y, c.Max.Y)
+		fill(c, faultColour, x(shade.From), max(x(shade.To), x(shade.From)+least), c.Min.Y, c.Max.Y)
 	}
 }
 
@@ -77,7 +81,12 @@ type marks struct {
 }
 
 func (m marks) Plot(c draw.Canvas, chart *plot.Plot) {
-	x, y := chart.Transforms(&c)
+	linearX, linearY := chart.Transforms(&c)
+	x := func(v float64) vg.Length { return linearX(m.X.place(v)) }
+	y := func(v float64) vg.Length { return linearY(max(m.Y.place(v), chart.Y.Min)) }
+	if m.Limit != nil && m.X.shows(*m.Limit) {
+		c.StrokeLine2(limitStyle.line(), x(*m.Limit), c.Min.Y, x(*m.Limit), c.Max.Y)
+	}
 	drawn := m.Heat != nil
 	if drawn {
 		m.drawHeat(c, x, y)
@@ -104,7 +113,7 @@ func (m marks) Plot(c draw.Canvas, chart *plot.Plot) {
 				continue
 			}
 			if finite(p.Low) {
-				drawInterval(c, s.Style, at.X, y(max(p.Low, chart.Y.Min)), y(p.High))
+				drawInterval(c, s.Style, at.X, y(p.Low), y(p.High))
 			}
 			if s.Form != Curve {
 				c.DrawGlyphNoClip(s.marker(), at)
@@ -123,44 +132,4 @@ func drawInterval(c draw.Canvas, style Style, x, low, high vg.Length) {
 	c.StrokeLine2(line, x, low, x, high)
 	c.StrokeLine2(line, x-halfCap, low, x+halfCap, low)
 	c.StrokeLine2(line, x-halfCap, high, x+halfCap, high)
-}
-
-// shade returns how far v is along the colour scale, which is logarithmic if it is wide.
-func (h *Heat) shade(v float64) float64 {
-	low, high := h.Low, h.High
-	if low > 0 && high > 20*low {
-		low, high, v = math.Log(low), math.Log(high), math.Log(v)
-	}
-	if high <= low {
-		return 0.5
-	}
-	return min(1, max(0, (v-low)/(high-low)))
-}
-
-// heatColour runs from light to dark, evenly in brightness.
-func heatColour(shade float64) color.Color {
-	colours := moreland.Kindlmann()
-	colours.SetMax(1)
-	colour, _ := colours.At(0.95 - 0.75*shade) // it is in range
-	return colour
-}
-
-func (m marks) drawHeat(c draw.Canvas, x, y func(float64) vg.Length) {
-	for row, cells := range m.Heat.Cells {
-		for column, v := range cells {
-			if !finite(v) {
-				continue
-			}
-			left, right := x(float64(column)-0.5), x(float64(column)+0.5)
-			bottom, top := y(float64(row)-0.5), y(float64(row)+0.5)
-			fill(c, heatColour(m.Heat.shade(v)), left, right, bottom, top)
-			style := m.style(-2, draw.XCenter, draw.YCenter)
-			if m.Heat.shade(v) > 0.5 {
-				style.Color = color.White
-			}
-			if style.Width("0.000") < right-left && style.Height("0") < top-bottom {
-				c.FillText(style, vg.Point{X: (left + right) / 2, Y: (bottom + top) / 2}, Short(v))
-			}
-		}
-	}
 }

@@ -2,15 +2,9 @@ package figure
 
 import (
 	"image/color"
-	"math"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	"github.com/quorumlab/quorumlab/internal/digits"
 )
 
 // Style is a colour with its marker.
@@ -38,6 +32,7 @@ var (
 	solidMarkers  = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}}
 	hollowMarkers = []draw.GlyphDrawer{draw.RingGlyph{}, draw.SquareGlyph{}, draw.TriangleGlyph{}}
 	grey          = color.Gray{Y: 0x70}
+	limitStyle    = Style{Index: Neutral, Hollow: true}
 	gridGrey      = color.Gray{Y: 0xE6}
 	faultColour   = color.RGBA{0xFB, 0xEB, 0xC8, 0xFF}
 )
@@ -72,44 +67,8 @@ func (s Series) marker() draw.GlyphStyle {
 	if s.Form == Crosses {
 		style.Shape, style.Radius = draw.CrossGlyph{}, 5.5
 	}
+	if s.Form == Ring {
+		style.Shape, style.Radius, style.Color = draw.RingGlyph{}, 6, color.Black
+	}
 	return style
-}
-
-// Short writes a figure with three significant digits, and large ones with k, M or G.
-func Short(v float64) string {
-	switch {
-	case math.IsNaN(v):
-		return "-"
-	case math.IsInf(v, 0):
-		return "∞"
-	}
-	return scaled(v, 3)
-}
-
-func scaled(v float64, significant int) string {
-	v = digits.Round(v, significant)
-	suffix := ""
-	if math.Abs(v) >= 1e4 {
-		for _, next := range []string{"k", "M", "G"} {
-			if math.Abs(v) >= 1000 {
-				v, suffix = v/1000, next
-			}
-		}
-		v = digits.Round(v, significant)
-	}
-	return strconv.FormatFloat(v, 'f', -1, 64) + suffix
-}
-
-// clean keeps a label on one line and out of the way, and control characters out of the SVG.
-func clean(text string, most int) string {
-	runes := []rune(strings.Map(func(r rune) rune {
-		if !unicode.IsGraphic(r) {
-			return ' '
-		}
-		return r
-	}, text))
-	if len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return string(runes)
 }

@@ -5,4 +5,4 @@ warmup: 500ms
 duration: 3s
 sweep:
   network.loss: [0%, 0.1%, 1%, 3%, 10%]
-  network.transport: [stream, datagram]
+  network.transport: [stream, datagram]  # jitter also reorders datagrams, which has its own cost

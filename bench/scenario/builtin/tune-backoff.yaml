@@ -11,7 +11,7 @@ tune:
   minimize: mean(downtime_ms)
   subject_to: ["max(false_elections_per_hour) <= 0"]
   budget: 80
-  confirm: 60
+  confirm: 200
   search:
     election.timeout: 20ms..500ms
     election.spread: 2ms..300ms

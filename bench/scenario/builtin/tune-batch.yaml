@@ -1,4 +1,4 @@
-question: Which batch settings give the most throughput with p99 under 5 ms?
+question: Which batch settings give the most throughput under a limit on p99 latency?
 trials: 2
 warmup: 50ms
 duration: 150ms
