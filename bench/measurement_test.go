@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"runtime"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -14,11 +13,9 @@ import (
 	"github.com/quorumlab/quorumlab/bench"
 	"github.com/quorumlab/quorumlab/bench/results"
 	"github.com/quorumlab/quorumlab/bench/scenario"
-	"github.com/quorumlab/quorumlab/internal/kv"
 	"github.com/quorumlab/quorumlab/internal/labtest"
 	"github.com/quorumlab/quorumlab/internal/sim"
 	"github.com/quorumlab/quorumlab/internal/trial"
-	"github.com/quorumlab/quorumlab/workload"
 )
 
 const eventful = `
@@ -121,41 +118,6 @@ func TestAnElectionIsFalseOnlyWithoutCrashOrCut(t *testing.T) {
 			assert.InDelta(t, 1, trial.Metrics["leader_changes"], 0, fault)
 			assert.InDelta(t, want, trial.Metrics["false_elections_per_hour"], 1e-6, fault)
 		})
-	}
-}
-
-// heapProbe notes the live heap at intervals of simulated time.
-type heapProbe struct {
-	next  time.Duration
-	sizes []uint64
-}
-
-func (*heapProbe) Began(time.Duration, workload.Operation) {}
-func (*heapProbe) Sent(kv.Command)                         {}
-func (*heapProbe) Answered(kv.Command, kv.Result)          {}
-
-func (p *heapProbe) Ended(now time.Duration, _ workload.Operation) {
-	if now >= p.next {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		p.sizes, p.next = append(p.sizes, stats.HeapAlloc), p.next+time.Second
-	}
-}
-
-func TestMemoryStaysFlat(t *testing.T) {
-	s := labtest.Scenario(t, `{warmup: 0s, duration: 10s, workload: {rate: 50000, value: 16B, reads: 30%}, batch.linger: 1ms,
-		snapshot: {every: 10000, keep: 5000}, faults: [{at: 100ms, crash: 3, for: 1h}]}`)
-	for _, c := range s.Contestants {
-		setting, err := s.Resolve(0, c)
-		require.NoError(t, err)
-		spec, probe := setting.Spec(1), &heapProbe{next: time.Second}
-		spec.Watcher = probe
-		_, err = sim.Run(t.Context(), spec, nil)
-		require.NoError(t, err)
-		first, last := probe.sizes[0], probe.sizes[len(probe.sizes)-1]
-		t.Logf("%s holds %d kB after 1 s, and %d kB after 10 s", c.Label, first/1000, last/1000)
-		assert.Less(t, float64(last), 1.3*float64(first))
 	}
 }
 

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"runtime"
 	"runtime/debug"
 	"sync"
 
@@ -11,11 +12,16 @@ import (
 	"github.com/quorumlab/quorumlab/bench/scenario"
 )
 
+// Most heaps here are small, and some protocols allocate a lot. The ballast is never touched, so it
+// spaces out their collections without taking memory, and without inflating a large heap.
+var ballast = make([]byte, 48<<20)
+
 // MemoryLimit returns the bytes that trials may use together: nine tenths of the container's or the
 // machine's memory, or GOMEMLIMIT if that is lower.
 func MemoryLimit() int64 { return memoryLimit() }
 
 var memoryLimit = sync.OnceValue(func() int64 {
+	runtime.KeepAlive(ballast)
 	limit := debug.SetMemoryLimit(-1) // a negative one only reads it
 	if machine, err := memlimit.ApplyRatio(memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem), 0.9)(); err == nil {
 		limit = min(limit, int64(machine))

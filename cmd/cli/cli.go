@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -35,15 +34,10 @@ const (
 
 // Main runs the command in the program's arguments, and exits.
 func Main(protocols ...replog.Protocol) {
-	// Most heaps here are small, and some protocols allocate a lot. This is never touched, so it
-	// spaces out their collections without taking memory, and without inflating a large heap.
-	ballast := make([]byte, 48<<20)
 	debug.SetMemoryLimit(bench.MemoryLimit())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
-	status := Run(ctx, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr}, protocols...)
-	runtime.KeepAlive(ballast)
-	os.Exit(status)
+	os.Exit(Run(ctx, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr}, protocols...))
 }
 
 // Streams are a command's input, its results, and its progress and warnings.

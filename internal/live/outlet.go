@@ -5,6 +5,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/quorumlab/quorumlab/internal/dense"
 )
 
 // maxBacklog is what may wait for a peer that does not read. Later frames are lost.
@@ -48,7 +50,7 @@ func (o *outlet) extend(kind frameType, tag byte, due time.Duration) {
 
 func (o *outlet) send(kind frameType, tag byte, due time.Duration, body []byte) {
 	o.frame(kind, tag, due)
-	o.filling = append(o.filling, body...)
+	o.filling = append(dense.Reserve(o.filling, len(body)), body...)
 }
 
 func (o *outlet) finish() {
@@ -81,7 +83,7 @@ func (o *outlet) flush() {
 		o.draining = true
 		go o.drain()
 	}
-	o.backlog = append(o.backlog, data...)
+	o.backlog = append(dense.Reserve(o.backlog, len(data)), data...)
 }
 
 func (o *outlet) drain() {

@@ -42,7 +42,7 @@ func (b *batcher) add(now time.Duration, c kv.Command, value []byte, limits *Bat
 		b.batches.Push(batch{entry: dense.Extend(entry[:0], entryHeader), opened: now})
 	}
 	last := b.batches.Back()
-	last.entry = c.Append(last.entry, value)
+	last.entry = c.Append(dense.Reserve(last.entry, size), value)
 	last.commands++
 	b.commands++
 	b.bytes += size

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 
+	"github.com/quorumlab/quorumlab/internal/dense"
 	"github.com/quorumlab/quorumlab/replog"
 )
 
@@ -83,6 +84,7 @@ func appendRecord(to []byte, w replog.Write) []byte {
 	if w.Checkpoint {
 		header++
 	}
+	to = dense.Reserve(to, binary.MaxVarintLen64+len(w.Data)+len(w.State))
 	return append(append(binary.AppendUvarint(to, header), w.Data...), w.State...)
 }
 

@@ -56,10 +56,14 @@ type Batch struct {
 // forgotten its votes must not vote again.
 func Open(dir string, fresh bool) (*Log, [][]byte, error) { return open(dir, fresh, 16<<20) }
 
+// maxRecycled covers the segments that one checkpoint frees under the heaviest load. With fewer,
+// some would be deleted and others filled with zeros, which doubles what the disk must write.
+const maxRecycled = 16
+
 func open(dir string, fresh bool, segmentSize int64) (*Log, [][]byte, error) {
 	l := &Log{
 		dir: dir, size: segmentSize, prepared: make(chan error), checkpoints: make(chan checkpoint, 1),
-		failure: make(chan error, 1), quit: make(chan struct{}), taken: make(chan struct{}, 1), recycled: make(chan string, 2),
+		failure: make(chan error, 1), quit: make(chan struct{}), taken: make(chan struct{}, 1), recycled: make(chan string, maxRecycled),
 	}
 	var records [][]byte
 	var err error
