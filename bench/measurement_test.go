@@ -122,8 +122,12 @@ func TestAnElectionIsFalseOnlyWithoutCrashOrCut(t *testing.T) {
 }
 
 func TestARunInWhichTimeStandsStillIsRefused(t *testing.T) {
-	_, err := bench.Run(t.Context(), labtest.Scenario(t, "{hardware: ideal, workload.clients: 100, protocols: multipaxos, trials: 1}"))
-	require.ErrorIs(t, err, sim.ErrTimeStandsStill)
+	const free = "{hardware: ideal, workload.clients: 100, protocols: multipaxos, trials: 1, warmup: 0s, duration: 50ms}"
+	for _, set := range []string{"workload.value=64KiB", "workload.reads=100%", "disk.sync=1ns"} {
+		_, err := bench.Run(t.Context(), labtest.Scenario(t, free, set))
+		require.ErrorIs(t, err, sim.ErrTimeStandsStill, set)
+	}
+	assert.Positive(t, labtest.Run(t, free, "disk.sync=1ms", "reads=index", "workload.reads=95%").Trials[0].Metrics["throughput_ops"], "only the reads are free")
 }
 
 func TestCancellingKeepsTheFinishedTrials(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/quorumlab/quorumlab/bench"
 	"github.com/quorumlab/quorumlab/bench/scenario"
 	"github.com/quorumlab/quorumlab/internal/sim"
 	"github.com/quorumlab/quorumlab/netem"
@@ -27,6 +28,9 @@ type Options struct {
 func Trial(ctx context.Context, s *scenario.Scenario, options Options) (traces []trace.Trace, violated bool, err error) {
 	for _, c := range s.Contestants {
 		setting, err := s.Resolve(0, c)
+		if err == nil {
+			err = bench.Options{}.Check(setting)
+		}
 		if err != nil {
 			return nil, false, err
 		}

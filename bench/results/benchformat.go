@@ -19,6 +19,11 @@ var benchColumns = []string{
 	"leader_changes", "msgs_per_op", "bytes_per_op", "syncs_per_op", "mean_batch",
 }
 
+var (
+	toUnit   = strings.NewReplacer("throughput_ops", "ops/s", "_ops", "-ops/s", "_ms", "-ns", "_per_op", "/op", "_", "-")
+	toColumn = strings.NewReplacer("/", "_per_", "-", "_")
+)
+
 // benchUnit returns a column's unit in the benchmark format, and the factor that converts to it.
 // Times are in nanoseconds, which benchstat knows how to scale.
 func benchUnit(column string) (unit string, factor float64) {
@@ -26,7 +31,7 @@ func benchUnit(column string) (unit string, factor float64) {
 	if strings.HasSuffix(column, "_ms") {
 		factor = 1e6
 	}
-	return strings.NewReplacer("throughput_ops", "ops/s", "_ops", "-ops/s", "_ms", "-ns", "_per_op", "/op", "_", "-").Replace(column), factor
+	return toUnit.Replace(column), factor
 }
 
 // BenchColumn returns the column for a unit of the benchmark format. A column's own name stays.
@@ -39,7 +44,7 @@ func BenchColumn(unit string) string {
 	if _, known := trial.FindColumn(unit); known {
 		return unit
 	}
-	return strings.NewReplacer("/", "_per_", "-", "_").Replace(strings.ToLower(unit))
+	return toColumn.Replace(strings.ToLower(unit))
 }
 
 // BenchValues returns a trial's figures in the units of the Go benchmark format.

@@ -99,23 +99,25 @@ func parseBenchLine(result *benchfmt.Result) benchLine {
 
 func benchScenario(name string, lines []benchLine) (*Scenario, error) {
 	s := &Scenario{Name: strings.ToLower(name), Mode: lines[0].mode, Planned: len(lines), Focus: benchFocus(lines[0].metrics)}
+	var keys, labels words
 	for _, line := range lines {
 		for _, key := range line.order {
-			if !slices.ContainsFunc(s.Axes, func(a scenario.Axis) bool { return a.Key == key }) {
-				s.Axes = append(s.Axes, scenario.Axis{Key: key})
-			}
+			keys.place(key)
 		}
 	}
 	places := make([][]int, len(lines))
-	for i, line := range lines {
-		for a := range s.Axes {
-			places[i] = append(places[i], intern(&s.Axes[a].Values, line.keys[s.Axes[a].Key]))
+	for _, key := range keys.list {
+		var values words
+		for i, line := range lines {
+			places[i] = append(places[i], values.place(line.keys[key]))
+		}
+		if s.Axes = append(s.Axes, scenario.Axis{Key: key, Values: values.list}); s.Points() > scenario.MaxPoints {
+			return nil, fmt.Errorf("the names of Benchmark%s span more than 100,000 combinations; report fewer at a time", name)
 		}
 	}
-	var labels []string
 	repeats := map[Key]int{}
 	for i, line := range lines {
-		key := Key{Protocol: intern(&labels, line.protocol)}
+		key := Key{Protocol: labels.place(line.protocol)}
 		for a, at := range places[i] {
 			key.Point = key.Point*len(s.Axes[a].Values) + at
 		}
@@ -123,11 +125,8 @@ func benchScenario(name string, lines []benchLine) (*Scenario, error) {
 		key.Number = repeats[key]
 		s.Trials = append(s.Trials, Trial{Key: key, Metrics: line.metrics, Recovered: true})
 	}
-	for _, label := range labels {
+	for _, label := range labels.list {
 		s.Protocols = append(s.Protocols, Protocol{Label: label, Name: label})
-	}
-	if !s.consistent() {
-		return nil, fmt.Errorf("the names of Benchmark%s span more than 100,000 combinations; report fewer at a time", name)
 	}
 	s.Sort()
 	return s, nil
@@ -142,10 +141,18 @@ func benchFocus(metrics map[string]float64) []string {
 	return []string{cmp.Or(slices.Sorted(maps.Keys(metrics))...)}
 }
 
-// intern returns the place of word in list, which it extends if need be.
-func intern(list *[]string, word string) int {
-	if !slices.Contains(*list, word) {
-		*list = append(*list, word)
+// words numbers texts in the order in which they first come.
+type words struct {
+	list   []string
+	places map[string]int
+}
+
+func (w *words) place(word string) int {
+	if _, known := w.places[word]; !known {
+		if w.places == nil {
+			w.places = map[string]int{}
+		}
+		w.places[word], w.list = len(w.list), append(w.list, word)
 	}
-	return slices.Index(*list, word)
+	return w.places[word]
 }

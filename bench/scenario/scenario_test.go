@@ -108,6 +108,7 @@ func TestBadInputNamesLineKeyAndRemedy(t *testing.T) {
 		"workload.trace: nowhere.csv":                                                                     "relative to the scenario's file",
 		bomb:                                                                                              "use fewer aliases",
 		huge:                                                                                              "more than 100,000 points",
+		strings.Repeat("k: 1\n", 100_000):                                                                 "more than 10,000 keys",
 		"nodes: " + strings.Repeat("[", 100_000):                                                          "nested more than 32 deep",
 	} {
 		_, err := resolve(t, yaml, "")

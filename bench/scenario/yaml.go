@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -24,6 +25,8 @@ const (
 	// maxValues counts each use of an alias anew, which stops an alias bomb.
 	maxValues = 200_000
 	maxDepth  = 32
+	// maxSiblings bounds the keys of one block, which the parser reads in quadratic time.
+	maxSiblings = 10_000
 )
 
 // readText returns a file of at most limit bytes as text with Unix line ends.
@@ -63,7 +66,7 @@ func (r *reader) parse(text, key string) (v value, err error) {
 		}
 	}()
 	tokens := lexer.Tokenize(text)
-	if err := r.checkNesting(tokens); err != nil {
+	if err := cmp.Or(r.checkNesting(tokens), r.checkSiblings(tokens)); err != nil {
 		return v, err
 	}
 	file, err := parser.Parse(tokens, 0)
@@ -100,6 +103,27 @@ func (r *reader) checkNesting(tokens token.Tokens) error {
 		}
 		if brackets+dashes > maxDepth {
 			return &Error{Place: r.place(t), Problem: fmt.Sprintf("nested more than %d deep", maxDepth)}
+		}
+	}
+	return nil
+}
+
+// checkSiblings counts the keys in each column since the last line that starts further left.
+func (r *reader) checkSiblings(tokens token.Tokens) error {
+	type block struct{ column, keys int }
+	var open []block
+	for _, t := range tokens {
+		if t.Type == token.CommentType || t.Prev != nil && t.Prev.Position.Line == t.Position.Line {
+			continue
+		}
+		open = slices.DeleteFunc(open, func(b block) bool { return b.column > t.Position.Column })
+		if len(open) == 0 || open[len(open)-1].column < t.Position.Column {
+			open = append(open, block{column: t.Position.Column})
+		}
+		if last := &open[len(open)-1]; t.NextType() == token.MappingValueType {
+			if last.keys++; last.keys > maxSiblings {
+				return &Error{Place: r.place(t), Problem: "more than 10,000 keys stand under one; sweep lists of values, or split the file"}
+			}
 		}
 	}
 	return nil

@@ -22,8 +22,8 @@ var layers = []string{
 	"internal/trial",
 	"internal/sim internal/live bench/scenario",
 	"bench/results",
-	"bench bench/explain reports/figure reports/sequence",
-	"reports bench/tune bench/verify bench/calibrate internal/labtest",
+	"bench reports/figure reports/sequence",
+	"reports bench/explain bench/tune bench/verify bench/calibrate internal/labtest",
 	"cmd/cli",
 	"cmd/quorumlab",
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -102,4 +103,28 @@ func TestInstall(t *testing.T) {
 	shell(t, t.TempDir(), install, append(common, "VERSION=v0.0.1", "FIRST=file://"+proxy+",")...)
 	shell(t, t.TempDir(), install, append(common, "VERSION=v0.0.2", "FIRST=", "GONOPROXY="+path,
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+source+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+path, "GIT_ALLOW_PROTOCOL=file")...)
+}
+
+// The caps are far above what a refusal needs. A run that got past one would be killed by them.
+func TestRefusalsFitUnderACapOnMemoryAndTime(t *testing.T) {
+	dir := t.TempDir()
+	shell(t, ".", `go build -o "$TO/quorumlab" .`, "TO="+dir)
+	bomb, sweep := "question: &a0 [x, x]\n", "sweep:\n"
+	for i, key := range strings.Fields("nodes seed batch.size batch.window batch.queue workload.keys workload.pool workload.rate snapshot.every snapshot.keep trials leader") {
+		bomb += fmt.Sprintf("k%d: &a%d [%s]\n", i, i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9))
+		sweep += "  " + key + ": [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]\n"
+	}
+	for want, yaml := range map[string]string{
+		"from 1 to 63":              "nodes: 1000000000",
+		"more than 100,000 points":  sweep,
+		"use fewer aliases":         bomb,
+		"time does not advance":     "{hardware: ideal, workload.clients: 64}",
+		"more than 10,000 keys":     strings.Repeat("k: 1\n", 100_000),
+		"the limit here is 300 MiB": "workload: {value: 64KiB, clients: 1024}",
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "s.yaml"), []byte(yaml), 0o600))
+		shell(t, dir, `ulimit -d 1000000 -t 60
+			status=0; ./quorumlab run s.yaml 2> message || status=$?
+			cat message; test $status = 2; grep -q "$WANT" message`, "WANT="+want, "GOMEMLIMIT=300MiB", "GOMAXPROCS=2")
+	}
 }

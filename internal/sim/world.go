@@ -6,7 +6,6 @@ package sim
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"time"
@@ -20,10 +19,6 @@ import (
 	"github.com/quorumlab/quorumlab/replog"
 	"github.com/quorumlab/quorumlab/replog/trace"
 )
-
-// ErrTimeStandsStill is the refusal of a run whose work costs next to no time.
-var ErrTimeStandsStill = errors.New("simulated time does not advance, because requests cost nothing; " +
-	"set network.delay, network.client_delay or disk.sync, or use workload.rate in place of workload.clients")
 
 type world struct {
 	spec     *trial.Spec
@@ -40,11 +35,10 @@ type world struct {
 	replies timeq.Queue[reply]
 	clients netem.ClientLinks
 	// regions holds each client's present region.
-	regions []uint8
-	values  kv.Values
-	random  *rand.Rand
-	// work counts turns and requests, to tell when time stands still.
-	work int
+	regions  []uint8
+	values   kv.Values
+	random   *rand.Rand
+	progress progress
 	// acting is the node that was last called.
 	acting replog.ID
 }
@@ -59,6 +53,7 @@ type reply struct {
 func Run(ctx context.Context, spec *trial.Spec, tracer *trace.Recorder) (outcome trial.Outcome, err error) {
 	w := &world{spec: spec, tracer: tracer, random: seeds.Stream(spec.Seed, "crashes")}
 	w.clients = netem.NewClientLinks(&w.hardware, spec.Seed)
+	w.progress = newProgress(&spec.Workload)
 	w.keepsRecords = spec.Restarts()
 	if w.director, err = trial.NewDirector(spec, w, w); err != nil {
 		return outcome, err
@@ -78,17 +73,11 @@ func Run(ctx context.Context, spec *trial.Spec, tracer *trace.Recorder) (outcome
 	return w.director.Finish(end), nil
 }
 
-// A run is refused if this much work, beyond each client's first requests, takes less than
-// 5 ns an item: no real system is within a factor of ten of that.
-const workPerCheck, leastTimePerWork = 1 << 20, 5
-
 // A turn with large values can take milliseconds.
 const turnsPerCancelCheck = 256
 
 func (w *world) loop(ctx context.Context) (now time.Duration, err error) {
 	d, end := w.director, w.spec.End()
-	allowance := workPerCheck + 4*max(w.spec.Workload.Clients, w.spec.Workload.Pool)
-	var checkedAt time.Duration
 	var turns uint
 	for !d.Done(now) {
 		// At equal times faults come first, then clients, so a node finds all of an instant's requests.
@@ -114,11 +103,8 @@ func (w *world) loop(ctx context.Context) (now time.Duration, err error) {
 			}
 			d.Pool.Wake(now)
 		}
-		if w.work++; w.work >= allowance {
-			if now-checkedAt < workPerCheck*leastTimePerWork {
-				return now, ErrTimeStandsStill
-			}
-			w.work, checkedAt = 0, now
+		if w.progress.turn(now) {
+			return now, ErrTimeStandsStill
 		}
 		if turns++; turns%turnsPerCancelCheck == 0 && ctx.Err() != nil {
 			return now, ctx.Err()
@@ -129,7 +115,7 @@ func (w *world) loop(ctx context.Context) (now time.Duration, err error) {
 
 // Request implements workload.Transport.
 func (w *world) Request(now time.Duration, to replog.ID, region int, c kv.Command) {
-	w.work++
+	w.progress.request(now, c)
 	if int(c.Client) >= len(w.regions) {
 		w.regions = dense.Extend(w.regions, int(c.Client)+1)
 	}

@@ -86,7 +86,11 @@ func (r *replica) Step(now time.Duration, from replog.ID, msg []byte) error {
 			r.fetch(now, from)
 		}
 	case paxos.TypeFetch:
-		r.Serve(from, f.Fetch(), min(fetchPageBytes, r.cfg.Limits.MessageBytes), fetchPages)
+		if m := f.Fetch(); m.Ballot != 0 {
+			r.serveSlot(from, m)
+		} else {
+			r.Serve(from, m, min(fetchPageBytes, r.cfg.Limits.MessageBytes), fetchPages)
+		}
 	case paxos.TypeLearn:
 		chosen := r.Chosen
 		r.Learn(f)
@@ -114,7 +118,7 @@ func isSingle(values paxos.Values) bool {
 func (r *replica) admits(now time.Duration, from replog.ID, ballot paxos.Ballot, index uint64) bool {
 	switch {
 	case r.IsChosen(index):
-		r.Serve(from, paxos.Fetch{Ballot: ballot, First: index}, 0, 1)
+		r.serveSlot(from, paxos.Fetch{Ballot: ballot, First: index})
 	case !r.Log.InReach(index):
 		r.fetch(now, from)
 	case ballot < r.Log.Reach(index).Promised:
@@ -123,6 +127,16 @@ func (r *replica) admits(now time.Duration, from replog.ID, ballot paxos.Ballot,
 		return true
 	}
 	return false
+}
+
+// serveSlot answers with one value. A peer may ask about a whole window of slots, so for a trimmed
+// one it is only told to catch up, which costs one snapshot for them all.
+func (r *replica) serveSlot(to replog.ID, m paxos.Fetch) {
+	if m.First <= r.Log.Base() {
+		r.Out.Send(to, replog.Heartbeat, paxos.Heartbeat{Chosen: r.Chosen}.Encode(&r.Out))
+	} else {
+		r.Serve(to, m, 0, 1)
+	}
 }
 
 func (r *replica) onCommit(from replog.ID, m paxos.Commit) {
