@@ -22,14 +22,30 @@ import (
 
 	"github.com/quorumlab/quorumlab/cmd/cli"
 	"github.com/quorumlab/quorumlab/internal/labtest"
+	"github.com/quorumlab/quorumlab/replog"
 )
 
 // The test binary doubles as the program, for replica processes and for runs that get killed.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
-		cli.Main(labtest.Protocols()...)
+		protocols := labtest.Protocols()
+		if os.Args[1] == "node" {
+			protocols = append(protocols, panicking())
+		}
+		cli.Main(protocols...)
 	}
 	os.Exit(m.Run())
+}
+
+type panicky struct{ replog.Replica }
+
+func (panicky) Propose(time.Duration, []byte) error { panic("oops") }
+
+func panicking() replog.Protocol {
+	return replog.Protocol{Name: "panicky", Open: func(cfg replog.Config, records [][]byte) (replog.Replica, error) {
+		replica, err := labtest.Protocols()[0].Open(cfg, records)
+		return panicky{replica}, err
+	}}
 }
 
 // run runs a command in this process, and returns its results and its warnings.
@@ -140,6 +156,8 @@ func TestEveryCommandHasHelpWithExamples(t *testing.T) {
 		out, _ := run(t, cli.Done, command, "--help")
 		assert.Regexp(t, "(?s)Examples.*quorumlab "+command, out)
 	}
+	keys, _ := run(t, cli.Done, "list", "keys")
+	assert.Contains(t, keys, "multipaxos.commit_notice: eager\n")
 	out, _ := run(t, cli.Done, "--version")
 	assert.Contains(t, out, "quorumlab ")
 }

@@ -168,3 +168,12 @@ func TestAWipedDiskStopsTheRunWithAClearMessage(t *testing.T) {
 	_, message := run(t, cli.BadInput, "run", "s.yaml", "--live", "--out", "a")
 	assert.Contains(t, message, "its disk has been wiped")
 }
+
+func TestAPanicInALiveReplicaFailsTheTrialAndNamesItsPlace(t *testing.T) {
+	inFolder(t, liveBase+"duration: 20s")
+	var out bytes.Buffer
+	status := cli.Run(t.Context(), []string{"run", "s.yaml", "--live", "--out", "a"}, cli.Streams{Out: &out, Err: &out}, panicking())
+	require.Equal(t, cli.Failed, status, "%s", &out)
+	assert.Contains(t, out.String(), "panic: oops, in cli_test.panicky.Propose")
+	assert.Equal(t, "violated", rows(t, "a")[0]["safety"])
+}

@@ -28,10 +28,11 @@ type progress struct {
 	checkedAt       time.Duration
 
 	closedLoop bool
-	// The first client has started writes at writesAt, the last of them with number seq.
+	// watched is the last write of the first client to send one at writesAt, which has sent that
+	// many writes then.
+	watched  kv.Request
 	writes   int
 	writesAt time.Duration
-	seq      uint32
 }
 
 func newProgress(load *workload.Config) progress {
@@ -39,13 +40,13 @@ func newProgress(load *workload.Config) progress {
 }
 
 func (p *progress) request(now time.Duration, c kv.Command) {
-	if p.work++; c.Client != 0 || !p.closedLoop || c.Op.IsRead() || c.Seq == p.seq {
-		return
+	switch p.work++; {
+	case !p.closedLoop || c.Op.IsRead():
+	case now > p.writesAt || p.writes == 0:
+		p.watched, p.writes, p.writesAt = c.Request, 1, now
+	case c.Client == p.watched.Client && c.Seq != p.watched.Seq:
+		p.watched, p.writes = c.Request, p.writes+1
 	}
-	if now > p.writesAt {
-		p.writes = 0
-	}
-	p.writes, p.writesAt, p.seq = p.writes+1, now, c.Seq
 }
 
 func (p *progress) turn(now time.Duration) (stuck bool) {
