@@ -1,6 +1,6 @@
 question: Which batch settings give the most throughput under a limit on p99 latency?
 trials: 2
-warmup: 50ms
+warmup: 120ms  # near capacity, the backlog from the first election drains slowly
 duration: 150ms
 drain: 50ms
 workload: {rate: 500000, pool: 50000}
