@@ -52,6 +52,7 @@ func heapSizes(t *testing.T, setting *scenario.Setting, every time.Duration) []i
 
 func TestTheEstimateOfMemoryIsNearTheTruth(t *testing.T) {
 	for _, load := range []string{
+		"workload: {rate: 10000, value: 8B}",
 		"workload: {rate: 20000, value: 2KiB, keys: 5000}",
 		"workload: {clients: 256, value: 16KiB, keys: 200}\nnetwork.rate: 1gbit",
 		"workload: {rate: 100000, keys: 1000000}\nfaults: [{at: 100ms, crash: 3, for: 200ms}]",

@@ -16,7 +16,8 @@ func (v view) effects() (sentences []string) {
 		return nil
 	}
 	last := len(g.along.Values) - 1
-	for row, points := range g.cells {
+	for row, facet := range g.facets {
+		points := g.cells[row]
 		var parts []string
 		for protocol := range v.Protocols {
 			c := compare(v.At(points[last], protocol), v.At(points[0], protocol), name)
@@ -31,8 +32,12 @@ func (v view) effects() (sentences []string) {
 			}
 			parts = append(parts, part)
 		}
-		if change := fmt.Sprintf("%s goes from %s to %s, %s", g.along.Key, g.along.Values[0], g.along.Values[last], g.facets[row]); parts != nil {
-			sentences = append(sentences, fmt.Sprintf("%s as %s: %s.", capitalize(column(name).Title), strings.TrimSuffix(change, ", "), strings.Join(parts, "; ")))
+		change := fmt.Sprintf("%s goes from %s to %s", g.along.Key, g.along.Values[0], g.along.Values[last])
+		if len(g.facets) > 1 {
+			change += ", with " + g.title(facet)
+		}
+		if parts != nil {
+			sentences = append(sentences, fmt.Sprintf("%s as %s: %s.", capitalize(column(name).Title), change, strings.Join(parts, "; ")))
 		}
 	}
 	return sentences

@@ -50,6 +50,8 @@ func (v view) grid() grid {
 	return g
 }
 
+func (g grid) title(facet string) string { return strings.TrimPrefix(g.others+" = "+facet, "case = ") }
+
 // magnitudes reads values as numbers, times, sizes, rates or shares, if they all are.
 func magnitudes(values []string) (numbers []float64, ok bool) {
 	for _, value := range values {

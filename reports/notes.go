@@ -15,7 +15,9 @@ func (v view) given() string {
 	const longest = 200
 	var parts []string
 	for _, e := range v.Protocols[0].Settings {
-		swept := slices.ContainsFunc(v.Axes, func(a scenario.Axis) bool { return a.Key == e.Key && len(a.Values) > 1 })
+		swept := slices.ContainsFunc(v.Axes, func(a scenario.Axis) bool {
+			return len(a.Values) > 1 && (strings.HasPrefix(a.Key+".", e.Key+".") || strings.HasPrefix(e.Key, a.Key+"."))
+		})
 		own := slices.ContainsFunc(v.Protocols, func(p results.Protocol) bool { return !slices.Contains(p.Settings, e) })
 		if (e.Stated || e.Key == "hardware" || e.Key == "nodes") && !swept && !own && e.Key != "trials" && len(e.Value) <= longest {
 			parts = append(parts, e.Key+"="+e.Value)

@@ -39,11 +39,14 @@ func searchSection(searches []results.Search, styles map[string]figure.Style, or
 			for _, v := range c.Figures {
 				row = append(row, figure.Short(orNaN(v)))
 			}
-			limits := "MISSED"
+			limits, within := "MISSED", "-"
+			if c.Trials > 0 {
+				within = fmt.Sprintf("%d of %d", c.Within, c.Trials)
+			}
 			if c.Feasible {
 				limits = "met"
 			}
-			confirmed.Rows = append(confirmed.Rows, append(row, limits, fmt.Sprintf("%d of %d", c.Within, c.Trials)))
+			confirmed.Rows = append(confirmed.Rows, append(row, limits, within))
 		}
 	}
 	if s.Tables = []*table{confirmed}; slices.ContainsFunc(searches, func(other results.Search) bool { return other.Protocol != first.Protocol }) {
@@ -72,6 +75,10 @@ func searchFindings(s results.Search) (sentences []string) {
 	sentences = []string{fmt.Sprintf("%s: %s: %s.%s", searchName(s), verdict, cmp.Or(strings.Join(settings, " "), "its defaults, as no searched key is its own"), margin(s))}
 	if len(s.Keys) > 1 {
 		sentences = append(sentences, fmt.Sprintf("%s: what mattered, over %d settings: %s.", searchName(s), len(s.Steps), strings.Join(weights, ", ")))
+	}
+	if s.Invalid != "" {
+		skipped := slices.DeleteFunc(slices.Clone(s.Steps), func(step results.Step) bool { return step.Trials > 0 })
+		sentences = append(sentences, fmt.Sprintf("%s: %d of the settings could not run. One reason: %s.", searchName(s), len(skipped), s.Invalid))
 	}
 	for _, line := range s.Advice {
 		sentences = append(sentences, searchName(s)+": "+line)

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -104,7 +103,7 @@ func (v view) linePanels(g grid, name string) (panels []figure.Panel) {
 	for row, facet := range g.facets {
 		p := figure.Panel{X: axis, Y: figure.Axis{Label: heading(name), Zero: true}}
 		if len(g.facets) > 1 {
-			p.Title = strings.TrimPrefix(g.others+" = "+facet, "case = ")
+			p.Title = g.title(facet)
 		}
 		stuck := figure.Series{Name: "never recovered", Style: figure.Style{Index: figure.Neutral}, Form: figure.Crosses}
 		for protocol := range v.Protocols {

@@ -23,7 +23,9 @@ type Search struct {
 	// Confirmed holds the objective and each limit's quantity on fresh seeds, for the default, the
 	// winner, and the winner at half and double the load.
 	Confirmed []Confirmation `json:"confirmed,omitempty"`
-	Advice    []string       `json:"advice,omitempty"`
+	// Invalid says why one of the steps without trials could not run.
+	Invalid string   `json:"invalid,omitempty"`
+	Advice  []string `json:"advice,omitempty"`
 }
 
 // SearchKey is a searched key, with its share in what moved the objective.

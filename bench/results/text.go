@@ -64,7 +64,7 @@ func (s *Scenario) Command(verb string, sets ...string) string {
 	return Shell(words...)
 }
 
-// Replay returns the command that applies verb to one trial.
-func (s *Scenario) Replay(verb string, t Trial) string {
-	return s.Command(verb, append(s.Pins(t.Point), "seed="+strconv.FormatUint(t.Seed, 10), "trials=1")...)
+// Replay returns the command that applies verb to one trial, with further settings.
+func (s *Scenario) Replay(verb string, t Trial, sets ...string) string {
+	return s.Command(verb, slices.Concat(s.Pins(t.Point), sets, []string{"seed=" + strconv.FormatUint(t.Seed, 10), "trials=1"})...)
 }

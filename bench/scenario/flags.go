@@ -29,77 +29,46 @@ func (s *Scenario) set(set string) error {
 	if s.document, err = s.document.with(assignments); err != nil {
 		return err
 	}
-	return s.overrule(assignments)
-}
-
-// editSweep replaces each axis by what edit returns, and drops it if that is nothing.
-func (s *Scenario) editSweep(edit func(name string, values value) (value, bool)) (err error) {
-	old, _ := s.document.get("sweep")
-	if old.form != mapping {
-		return nil
+	// To pick a point of the sweep must not change what runs there.
+	if picked, err := s.narrow(name, v); picked || err != nil {
+		return err
 	}
-	old = s.catalog.dotted("", old)
-	sweep := old
-	sweep.names, sweep.items = nil, nil
-	for i, name := range old.names {
-		if values, keep := edit(name, old.items[i]); keep {
-			sweep.names, sweep.items = append(sweep.names, name), append(sweep.items, values)
-		}
-	}
-	s.document, err = s.document.with([]assignment{{key: s.catalog.byName["sweep"], value: sweep}})
-	return err
-}
-
-// overrule makes a flag win over the sweep and the contestants' own settings, which would
-// otherwise undo it in silence.
-func (s *Scenario) overrule(assignments []assignment) error {
 	for _, a := range assignments {
-		flagged, swept := a.name(), false
-		err := s.editSweep(func(name string, values value) (value, bool) {
-			switch name {
-			case flagged:
-				swept = true
-				return value{Place: a.Place, key: name, form: list, items: []value{a.value}}, true
-			case "cases":
-				return values.mapItems(func(_ int, settings value) value { return s.without(settings, flagged) }), true
-			}
-			return values, !slices.Contains(rivals[flagged], name)
-		})
-		// To pick a point of the sweep must not change what runs there.
-		if err == nil && !swept {
-			err = s.overruleContestants(flagged)
-		}
-		if err != nil {
+		if err := s.overrule(a); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Scenario) overruleContestants(key string) (err error) {
-	listed, ok := s.document.get("protocols")
-	if !ok || listed.form == scalar {
-		return nil
-	}
-	listed = value{Place: listed.Place, key: listed.key, form: list, items: listed.asList()}
-	listed = listed.mapItems(func(_ int, item value) value {
-		return item.mapItems(func(i int, field value) value {
-			if item.form == mapping && normalize(item.names[i]) == "set" {
-				return s.without(field, key)
+// editSweep replaces each axis by what edit returns, and drops it if that is nothing.
+func (s *Scenario) editSweep(edit func(name string, values value) (value, bool)) error {
+	return s.edit("sweep", func(old value) value {
+		if old.form != mapping {
+			return old
+		}
+		old = s.catalog.dotted("", old)
+		sweep := old
+		sweep.names, sweep.items = nil, nil
+		for i, name := range old.names {
+			if values, keep := edit(name, old.items[i]); keep {
+				sweep.names, sweep.items = append(sweep.names, name), append(sweep.items, values)
 			}
-			return field
-		})
+		}
+		return sweep
 	})
-	s.document, err = s.document.with([]assignment{{key: s.catalog.byName["protocols"], value: listed}})
-	return err
 }
 
-// without returns settings less a key and its rivals.
-func (s *Scenario) without(settings value, key string) value {
-	if settings.form != mapping {
-		return settings
-	}
-	return s.catalog.dotted("", settings).without(key)
+// narrow leaves a swept key one value, and reports whether the sweep had that one.
+func (s *Scenario) narrow(key string, to value) (picked bool, err error) {
+	err = s.editSweep(func(name string, values value) (value, bool) {
+		if name != key {
+			return values, true
+		}
+		picked = slices.ContainsFunc(values.asList(), func(v value) bool { return v.typed() == to.typed() })
+		return value{Place: to.Place, key: name, form: list, items: []value{to}}, true
+	})
+	return picked, err
 }
 
 func (s *Scenario) pinCase(name value) error {

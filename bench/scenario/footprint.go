@@ -37,12 +37,33 @@ func (r *resolver) requests() float64 {
 	case w.RampTo != nil:
 		rate = max(rate, *w.RampTo)
 	}
-	for _, f := range r.Faults {
-		if f.Rate != nil {
-			rate = max(rate, *f.Rate)
+	total := rate * r.End().Seconds()
+	firings, _, _ := r.Schedule() // checkLimits reports its error
+	for _, f := range firings {
+		if raised := r.Faults[f.Fault].Rate; raised != nil {
+			// A raised rate counts to the run's end, until its own end takes the rest back.
+			extra := max(0, *raised-rate) * max(0, r.End()-f.At).Seconds()
+			if f.Ends {
+				extra = -extra
+			}
+			total += extra
 		}
 	}
-	return rate * r.End().Seconds()
+	return total
+}
+
+// capacity returns the most bytes a second that can reach a log, given the size of a command and
+// of a full entry.
+func (r *resolver) capacity(command, entry float64) float64 {
+	_, commit := r.unloaded()
+	capacity := min(command/r.machine.CPU.Request.Seconds(), entry*float64(r.Node.Batch.Window)/commit.Seconds()) // infinite where free
+	if link := float64(r.machine.Rate); link > 0 {
+		capacity = min(capacity, link/float64(r.Nodes-1))
+	}
+	if disk := float64(r.machine.Disk.Rate); disk > 0 {
+		capacity = min(capacity, disk)
+	}
+	return capacity
 }
 
 // meanValue returns the bytes of an average write.
@@ -60,14 +81,8 @@ func (r *resolver) estimate() (f footprint) {
 	w, n, nodes := &r.Workload, &r.Node, float64(r.Nodes)
 	requests, value := r.requests(), r.meanValue()
 	command := kv.HeaderSize + value*(1-w.Mix[workload.Read]-w.Mix[workload.Scan])
-	written := requests * command
-	// Requests that the leader's link cannot carry, or its CPU take, never reach a log.
-	if rate := float64(r.machine.Rate); rate > 0 && r.Nodes > 1 {
-		written = min(written, rate*r.End().Seconds())
-	}
-	if price := r.machine.CPU.Request; price > 0 {
-		written = min(written, command*float64(r.End()/price))
-	}
+	entry := min(float64(n.Batch.Size)*command, max(command, float64(n.Batch.Bytes)))
+	written := min(requests*command, r.capacity(command, entry)*r.End().Seconds())
 	requests = written / command
 
 	keys := float64(max(w.Keys, r.recorded.keys)) + w.Mix[workload.Insert]*requests
@@ -84,8 +99,11 @@ func (r *resolver) estimate() (f footprint) {
 		f.snapshot = state
 	}
 	clients := min(requests, float64(cmp.Or(w.Clients, w.Pool)))
-	open := min(clients*command, float64(n.Batch.Window)*min(float64(n.Batch.Size)*command, max(command, float64(n.Batch.Bytes))))
-	log := min(written, between+bytesOf(n.Snapshot.Keep)+open) * (1 + entryBytes/command/float64(n.Batch.Size))
+	open := min(clients*command, float64(n.Batch.Window)*entry)
+	// Batches fill only as far as the window makes commands wait.
+	_, commit := r.unloaded()
+	batch := min(entry, max(command, written/r.End().Seconds()*(commit.Seconds()/float64(n.Batch.Window)+n.Batch.Linger.Seconds())))
+	log := min(written, between+bytesOf(n.Snapshot.Keep)+open) * (1 + entryBytes/batch)
 	if r.Restarts() {
 		log *= 2 // the simulated disk has a copy
 	}

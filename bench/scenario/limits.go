@@ -1,6 +1,9 @@
 package scenario
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/dustin/go-humanize"
 )
 
@@ -33,6 +36,9 @@ func blameData(d document) value {
 	return d.blame("workload.keys", "workload.value", "workload.ycsb", "workload.trace", "workload.clients", "workload.rate", "nodes", "snapshot.bytes", "batch.window")
 }
 
+// ErrMemory marks a refusal that a larger machine would not make.
+var ErrMemory = errors.New("too large for this machine")
+
 // Memory estimates the bytes that a trial holds at its peak, or refuses it if they exceed limit.
 // A live trial also keeps the bytes of values.
 func (s *Setting) Memory(live bool, limit int64) (int64, error) {
@@ -41,8 +47,8 @@ func (s *Setting) Memory(live bool, limit int64) (int64, error) {
 		need += s.footprint.values
 	}
 	if need > float64(limit) {
-		return 0, blameData(s.stated).errorf("a trial would need about %s of memory, and the limit here is %s; %s",
-			humanize.IBytes(uint64(need)), humanize.IBytes(uint64(limit)), lessData)
+		return 0, fmt.Errorf("%w: %w", ErrMemory, blameData(s.stated).errorf("a trial would need about %s of memory, and the limit here is %s; %s",
+			humanize.IBytes(uint64(need)), humanize.IBytes(uint64(limit)), lessData))
 	}
 	return int64(need), nil
 }

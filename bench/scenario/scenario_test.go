@@ -108,6 +108,8 @@ func TestBadInputNamesLineKeyAndRemedy(t *testing.T) {
 		"workload.trace: nowhere.csv":                                                                     "relative to the scenario's file",
 		bomb:                                                                                              "use fewer aliases",
 		huge:                                                                                              "more than 100,000 points",
+		strings.Repeat("&a k: 1\n", 20_000):                                                               "more than 10,000 keys",
+		strings.Repeat("? k\n: 1\n", 20_000):                                                              "more than 10,000 keys",
 		strings.Repeat("k: 1\n", 100_000):                                                                 "more than 10,000 keys",
 		"nodes: " + strings.Repeat("[", 100_000):                                                          "nested more than 32 deep",
 	} {
@@ -131,6 +133,43 @@ func TestAFlagWinsOverAContestantUnlessItPicksAPoint(t *testing.T) {
 	const yaml = "protocols: [{name: raft, set: {batch: {size: 7, window: 5}, workload.clients: 3}}]\nsweep: {batch.window: [1, 2]}"
 	spec := must(t, yaml, "", "batch.size=9", "workload.rate=50", "batch.window=2", "protocols=raft")
 	assert.Equal(t, []int{9, 0, 5}, []int{spec.Node.Batch.Size, spec.Workload.Clients, spec.Node.Batch.Window})
+}
+
+func TestAFlagIsNeverUndoneInSilence(t *testing.T) {
+	const own = "protocols: [{name: raft, set: {batch.size: 7, faults: [{crash: 1, for: 1s}]}}]\n"
+	for _, c := range []struct {
+		yaml, flag string
+		size       int
+	}{
+		{own + "sweep: {batch.size: [1, 2]}", "batch.size=3", 3},
+		{own + "sweep: {batch: [{size: 1, window: 1}, {size: 2, window: 2}]}", "batch.size=3", 3},
+		{own + "sweep: {batch: [{size: 1, window: 1}, {size: 2, window: 2}]}", "batch={size: 2, window: 2}", 7},
+		{"protocols: {name: raft, set: {batch.size: 7}}", "batch={size: 3}", 3},
+	} {
+		assert.Equal(t, c.size, must(t, c.yaml, "", c.flag).Node.Batch.Size, c)
+	}
+	for _, yaml := range []string{own, "sweep: {cases: {a: {faults: [{crash: 1, for: 1s}]}}}"} {
+		assert.Equal(t, netem.Fixed(2*time.Second), *must(t, yaml, "", "faults.0.for=2s").Faults[0].For, yaml)
+	}
+	tuning, err := labtest.Scenario(t, "tune: {minimize: p99_ms, search: {batch: {size: 1..9, window: 1..9}}}", "batch.size=3").Tuning()
+	require.NoError(t, err)
+	assert.Len(t, tuning.Dimensions, 1)
+}
+
+func TestLoadsThatCannotFillTheMemoryAreNotRefused(t *testing.T) {
+	const big = "duration: 300s\nworkload.keys: 1M\nworkload.value: 4KiB\n"
+	for _, yaml := range []string{
+		"workload.rate: 100\nfaults: [{at: 1s, set: {workload.rate: 50k}, for: 1s}]",
+		"workload.clients: 500\nbatch: {size: 1, window: 1}\nnetwork.delay: 2ms",
+		"workload.clients: 500\ndisk.rate: 1MB/s",
+		"workload.clients: 500\nnetwork.rate: 40mbit\nnodes: 5",
+	} {
+		s := labtest.Scenario(t, big+yaml)
+		setting, err := s.Resolve(0, s.Contestants[0])
+		require.NoError(t, err, yaml)
+		_, err = setting.Memory(false, 4<<30)
+		assert.NoError(t, err, yaml)
+	}
 }
 
 func TestABackoffsTimesTurnItOn(t *testing.T) {

@@ -87,48 +87,6 @@ func (r *reader) parse(text, key string) (v value, err error) {
 	}
 }
 
-// checkNesting refuses what would make the parser's recursion slow.
-func (r *reader) checkNesting(tokens token.Tokens) error {
-	brackets, dashes := 0, 0
-	for _, t := range tokens {
-		if dashes++; t.Type != token.SequenceEntryType || t.Prev == nil || t.Prev.Position.Line != t.Position.Line {
-			dashes = 0
-		}
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets--
-		default:
-		}
-		if brackets+dashes > maxDepth {
-			return &Error{Place: r.place(t), Problem: fmt.Sprintf("nested more than %d deep", maxDepth)}
-		}
-	}
-	return nil
-}
-
-// checkSiblings counts the keys in each column since the last line that starts further left.
-func (r *reader) checkSiblings(tokens token.Tokens) error {
-	type block struct{ column, keys int }
-	var open []block
-	for _, t := range tokens {
-		if t.Type == token.CommentType || t.Prev != nil && t.Prev.Position.Line == t.Position.Line {
-			continue
-		}
-		open = slices.DeleteFunc(open, func(b block) bool { return b.column > t.Position.Column })
-		if len(open) == 0 || open[len(open)-1].column < t.Position.Column {
-			open = append(open, block{column: t.Position.Column})
-		}
-		if last := &open[len(open)-1]; t.NextType() == token.MappingValueType {
-			if last.keys++; last.keys > maxSiblings {
-				return &Error{Place: r.place(t), Problem: "more than 10,000 keys stand under one; sweep lists of values, or split the file"}
-			}
-		}
-	}
-	return nil
-}
-
 func (r *reader) convert(n ast.Node, key string, depth int) (value, error) {
 	v := value{Place: r.place(n.GetToken()), key: key, dir: r.dir}
 	if r.count++; r.count > maxValues || depth > maxDepth {

@@ -64,7 +64,11 @@ func (s *search) admit(place []float64) *candidate {
 	}
 	var err error
 	c.setting, err = s.resolve(s.entrant(c.values))
-	s.invalid, s.seen[name], s.tried = cmp.Or(s.invalid, err), c, append(s.tried, c)
+	// A lack of memory is the reason to give, as it makes the answer depend on the machine.
+	if s.invalid == nil || errors.Is(err, scenario.ErrMemory) {
+		s.invalid = err
+	}
+	s.seen[name], s.tried = c, append(s.tried, c)
 	return c
 }
 
@@ -112,9 +116,9 @@ func (s *search) run(ctx context.Context, jobs []job) error {
 		}
 		if j.into.Failed() {
 			record := s.options.NewRecord(s.scenario)
-			record.Sets = slices.Concat(record.Sets, []string{"protocols=" + s.contestant.Label}, j.sets)
+			record.Sets = slices.Concat(record.Sets, []string{"protocols=" + s.contestant.Label})
 			j.into.Point = s.point
-			return fmt.Errorf("%w: %s; replay: %s", ErrViolation, j.into.Violation, record.Replay("run", *j.into))
+			return fmt.Errorf("%w: %s; replay: %s", ErrViolation, j.into.Violation, record.Replay("run", *j.into, j.sets...))
 		}
 		return err
 	})

@@ -40,6 +40,9 @@ func (s *search) describe(record *results.Scenario) results.Search {
 		Protocol: s.contestant.Label, Point: s.point, Where: record.Describe(s.point),
 		Objective: s.Objective.Text, Maximize: s.Maximize, Limited: limited.Text, Bound: bound,
 	}
+	if s.invalid != nil {
+		found.Invalid = s.invalid.Error()
+	}
 	for _, limit := range s.Limits {
 		found.Limits = append(found.Limits, limit.Typed)
 	}

@@ -28,7 +28,7 @@ type search struct {
 	seen  map[string]*candidate
 	// penalty is that of the present descent.
 	penalty float64
-	// invalid is why the first setting that could not run could not.
+	// invalid is why one of the settings could not run.
 	invalid error
 }
 

@@ -44,6 +44,11 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) (*Outcome, 
 	if _, err := bench.NewPlan(options.Options, s); err != nil {
 		return nil, err
 	}
+	for _, c := range s.Contestants {
+		if slices.ContainsFunc(s.Contestants, func(other scenario.Contestant) bool { return other.Label == c.Label+tunedSuffix }) {
+			return nil, &scenario.Error{Place: scenario.Place{File: s.Source}, Key: "protocols", Problem: "the label " + c.Label + tunedSuffix + " is needed for the search's winner; choose another"}
+		}
+	}
 	record := newRecord(s, tuning, options.Options)
 	outcome := &Outcome{Results: &results.Set{Format: results.Format, Versions: bench.Versions(), Scenarios: []*results.Scenario{record}}}
 	for point := range s.Points() {
@@ -113,12 +118,14 @@ func bestFile(s *scenario.Scenario, focus []string, point int, winners []scenari
 	return fixed.YAML(), nil
 }
 
+const tunedSuffix = "-tuned"
+
 // newRecord has two protocols for each contestant: as it stands, and tuned.
 func newRecord(s *scenario.Scenario, tuning *scenario.Tuning, options bench.Options) *results.Scenario {
 	record := options.NewRecord(s)
 	record.Tuned, record.Fingerprint, record.Focus = true, s.Fingerprint(), tuning.Columns()
 	for i, c := range s.Contestants {
-		record.Protocols = append(record.Protocols, results.Protocol{Label: c.Label, Name: c.Protocol.Name}, results.Protocol{Label: c.Label + "-tuned", Name: c.Protocol.Name})
+		record.Protocols = append(record.Protocols, results.Protocol{Label: c.Label, Name: c.Protocol.Name}, results.Protocol{Label: c.Label + tunedSuffix, Name: c.Protocol.Name})
 		record.Pairs = append(record.Pairs, [2]int{2*i + 1, 2 * i})
 	}
 	for i := range s.Contestants[1:] {

@@ -48,6 +48,7 @@ func TestItFindsTheCapacityAndConfirmsItOnFreshSeeds(t *testing.T) {
 			"default, tuned, half and double the load")
 		assert.InDelta(t, 49.5, len(s.Steps), 0.5, "the other's best may have been tried before")
 		assert.Equal(t, []int{0, 10}, []int{s.Confirmed[0].Within, s.Confirmed[2].Within})
+		assert.Contains(t, s.Invalid, "at most half")
 		assert.Positive(t, s.Keys[0].Importance)
 		assert.Equal(t, searches[0].Steps[0].Values, s.Steps[0].Values, "every protocol starts alike")
 		for _, trials := range []int{0, 1, 2} {

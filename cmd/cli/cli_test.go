@@ -140,6 +140,7 @@ func TestBadInputExitsWith2AndLeavesNothing(t *testing.T) {
 		"time does not advance":                   {"run", "latency", "--set", "hardware=ideal", "--set", "workload.clients=50"},
 		"nothing to search":                       {"tune", "latency"},
 		"no benchmark results":                    {"report", "s.yaml"},
+		"verify has no sweep":                     {"verify", "--set", "sweep.nodes=[3, 5]"},
 		"write one of multipaxos":                 {"verify", "--protocol", "zab"},
 		"needs a shared secret":                   {"node", "--listen", "0.0.0.0:0"},
 		"unknown flag":                            {"list", "--all"},

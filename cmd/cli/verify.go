@@ -40,6 +40,11 @@ func (c verifyCommand) Run(s *session) (err error) {
 	if c.Seeds < 1 {
 		return errors.New("--seeds must be at least 1")
 	}
+	if flagged, err := scenario.Parse("verify", "", s.protocols, c.Set...); err != nil {
+		return err
+	} else if len(flagged.Axes) > 0 {
+		return errors.New("verify has no sweep; run it once for each value")
+	}
 	var folder *results.Folder
 	for _, p := range protocols {
 		add, finish := s.progress(c.Seeds, "seeds of "+p.Name)
