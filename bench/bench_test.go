@@ -54,26 +54,26 @@ func simulate(b *testing.B, source string) {
 		for _, c := range changed.Contestants {
 			setting, err := s.Resolve(0, c)
 			require.NoError(b, err)
-			repetition := 0
-			b.Run(names.BenchName(point, c.Label), func(b *testing.B) {
-				repetition++ // with b.Loop, this runs once for each of -count
-				reportTrial(b, setting, repetition)
-			})
+			b.Run(names.BenchName(point, c.Label), nextTrial(setting))
 		}
 	}
 }
 
-func reportTrial(b *testing.B, setting *scenario.Setting, number int) {
+// nextTrial returns a benchmark that runs one more trial for each repetition of -count, which
+// starts with b.N at 1. To run it b.N times would give the same figures again.
+func nextTrial(setting *scenario.Setting) func(*testing.B) {
 	var trial results.Trial
-	for b.Loop() {
-		var err error
-		trial, err = bench.Options{}.RunTrial(b.Context(), setting, number)
-		require.NoError(b, err)
-	}
-	require.Empty(b, trial.Violation, "seed %d", trial.Seed)
-	b.ReportMetric(0, "ns/op") // this hides it: the simulator's own speed is no figure of the protocol
-	for _, v := range trial.BenchValues() {
-		b.ReportMetric(v.Value, v.Unit)
+	return func(b *testing.B) {
+		if b.N == 1 {
+			var err error
+			trial, err = bench.Options{}.RunTrial(b.Context(), setting, trial.Number+1)
+			require.NoError(b, err)
+			require.Empty(b, trial.Violation, "seed %d", trial.Seed)
+		}
+		b.ReportMetric(0, "ns/op") // this hides it: the simulator's own speed is no figure of the protocol
+		for _, v := range trial.BenchValues() {
+			b.ReportMetric(v.Value, v.Unit)
+		}
 	}
 }
 

@@ -18,7 +18,7 @@ const (
 	maxFinalists = 6
 )
 
-// confirm runs the default and the finalists on fresh seeds. It adds the trials of the default to
+// confirm runs the default, and the winner at other loads, on fresh seeds. It adds the trials of the default to
 // record as protocol slot, and those of the winner as the next.
 func (s *search) confirm(ctx context.Context, record *results.Scenario, slot int) (found results.Search, winner scenario.Entrant, err error) {
 	found = s.describe(record)
@@ -26,11 +26,8 @@ func (s *search) confirm(ctx context.Context, record *results.Scenario, slot int
 	if err != nil {
 		return found, winner, err
 	}
-	best, tuned, err := s.chooseWinner(ctx)
-	if err != nil {
-		return found, winner, err
-	}
-	found.Winner, found.Recommended, winner = best.values, tuned.feasible, s.entrant(best.values)
+	tuned := s.winner
+	found.Winner, found.Recommended, winner = tuned.values, tuned.feasible, s.entrant(tuned.values)
 	for i, c := range []*candidate{standing, tuned} {
 		found.Confirmed = append(found.Confirmed, s.figures([]string{"default", "tuned"}[i], c))
 		if s.point == 0 {
@@ -51,7 +48,7 @@ func (s *search) confirm(ctx context.Context, record *results.Scenario, slot int
 		if spec.Workload.Clients > 0 {
 			load = fmt.Sprint("workload.clients=", max(1, int(factor*float64(spec.Workload.Clients))))
 		}
-		c, err := s.try(ctx, s.entrant(best.values, load))
+		c, err := s.try(ctx, s.entrant(tuned.values, load))
 		if _, pastLimits := errors.AsType[*scenario.Error](err); pastLimits {
 			continue
 		} else if err != nil {
@@ -62,10 +59,10 @@ func (s *search) confirm(ctx context.Context, record *results.Scenario, slot int
 	return found, winner, nil
 }
 
-// chooseWinner returns the best setting that also meets the limits on fresh seeds, or the nearest
+// chooseWinner picks the best setting that also meets the limits on fresh seeds, or the nearest
 // miss. The settings next to a miss would most likely miss too, so the next finalist must have had
 // enough more room in its limits to make up for it, or else lie a growing step back in the objective.
-func (s *search) chooseWinner(ctx context.Context) (winner, confirmed *candidate, err error) {
+func (s *search) chooseWinner(ctx context.Context) error {
 	finalists, neededSlack, safeLoss := 0, math.Inf(-1), 0.0
 	for _, c := range slices.SortedStableFunc(slices.Values(s.tried), s.order) {
 		if finalists > 0 && (!c.complete() || !c.feasible || finalists == maxFinalists) {
@@ -75,15 +72,36 @@ func (s *search) chooseWinner(ctx context.Context) (winner, confirmed *candidate
 			continue
 		}
 		fresh, err := s.try(ctx, s.entrant(c.values))
-		if err != nil || fresh.feasible {
-			return c, fresh, err
+		if err != nil {
+			return err
 		}
-		if finalists++; winner == nil || fresh.miss < confirmed.miss {
-			winner, confirmed = c, fresh
+		if finalists++; s.winner == nil || fresh.feasible || fresh.miss < s.winner.miss {
+			s.winner, fresh.values, fresh.places = fresh, c.values, c.places
+		}
+		if fresh.feasible {
+			break
 		}
 		neededSlack, safeLoss = c.slack+max(fresh.miss, 1e-9), c.loss(s.Maximize)+0.025*float64(int(1)<<finalists)
 	}
-	return winner, confirmed, nil
+	return nil
+}
+
+// challenge takes over a rival's winner if that does better here too. Without it, a finalist that
+// missed a limit by bad luck would leave a gap between protocols that are level.
+func (s *search) challenge(ctx context.Context, rival *search) error {
+	if !rival.winner.feasible || rival.winner.loss(s.Maximize) >= s.winner.loss(s.Maximize) {
+		return nil
+	}
+	places := s.adopt(s.winner.places, rival.byKey(rival.winner.places))
+	values := s.valuesAt(places)
+	if setting, _ := s.resolve(s.entrant(values)); setting == nil || slices.Equal(values, s.winner.values) {
+		return nil // it is invalid here, or nothing new
+	}
+	fresh, err := s.try(ctx, s.entrant(values))
+	if err == nil && fresh.feasible && fresh.loss(s.Maximize) < s.winner.loss(s.Maximize) {
+		s.winner, fresh.values, fresh.places = fresh, values, places
+	}
+	return err
 }
 
 // try runs a setting on the fresh seeds.

@@ -54,10 +54,10 @@ func (s *search) evaluate(ctx context.Context, places [][]float64) (losses []flo
 // admit returns the candidate at a place. Past the budget, a new one stays untried.
 func (s *search) admit(place []float64) *candidate {
 	c := &candidate{score: score{objective: math.NaN(), miss: 10 * noFigure}}
-	for i, d := range s.Dimensions {
-		c.places = append(c.places, min(1, max(0, place[i])))
-		c.values = append(c.values, d.At(c.places[i]))
+	for _, x := range place {
+		c.places = append(c.places, min(1, max(0, x)))
 	}
+	c.values = s.valuesAt(c.places)
 	name := strings.Join(c.values, "\n")
 	if earlier := s.seen[name]; earlier != nil || len(s.tried) >= s.Budget {
 		return cmp.Or(earlier, c)

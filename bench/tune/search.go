@@ -26,6 +26,8 @@ type search struct {
 	// tried is in order, and seen has the same by their values.
 	tried []*candidate
 	seen  map[string]*candidate
+	// winner has its trials on fresh seeds.
+	winner *candidate
 	// penalty is that of the present descent.
 	penalty float64
 	// invalid is why one of the settings could not run.
@@ -126,20 +128,31 @@ func (s *search) descendUntil(ctx context.Context, budget int, random *rand.Rand
 	return err
 }
 
-// borrow tries other searches' places, by key. A key that one lacks stays at this search's best.
-func (s *search) borrow(ctx context.Context, others []map[string]float64) error {
-	var places [][]float64
-	for _, other := range others {
-		place := slices.Clone(s.best().places)
-		for i, d := range s.Dimensions {
-			if theirs, shared := other[d.Key]; shared {
-				place[i] = theirs
-			}
-		}
-		places = append(places, place)
+// byKey names places, for a search whose keys may differ.
+func (s *search) byKey(places []float64) map[string]float64 {
+	named := map[string]float64{}
+	for i, place := range places {
+		named[s.Dimensions[i].Key] = place
 	}
-	_, err := s.evaluate(ctx, places)
-	return err
+	return named
+}
+
+// adopt returns own with another search's places for the keys that they share.
+func (s *search) adopt(own []float64, theirs map[string]float64) []float64 {
+	own = slices.Clone(own)
+	for i, d := range s.Dimensions {
+		if place, shared := theirs[d.Key]; shared {
+			own[i] = place
+		}
+	}
+	return own
+}
+
+func (s *search) valuesAt(places []float64) (values []string) {
+	for i, d := range s.Dimensions {
+		values = append(values, d.At(places[i]))
+	}
+	return values
 }
 
 // lead returns the setting that the present descent likes most.

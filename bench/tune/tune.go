@@ -52,7 +52,7 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) (*Outcome, 
 	record := newRecord(s, tuning, options.Options)
 	outcome := &Outcome{Results: &results.Set{Format: results.Format, Versions: bench.Versions(), Scenarios: []*results.Scenario{record}}}
 	for point := range s.Points() {
-		searches, err := exploreAll(ctx, s, tuning, point, options)
+		searches, err := findWinners(ctx, s, tuning, point, options)
 		if err != nil {
 			return nil, err
 		}
@@ -77,9 +77,9 @@ func Run(ctx context.Context, s *scenario.Scenario, options Options) (*Outcome, 
 	return outcome, nil
 }
 
-// exploreAll searches for each protocol. The last of each budget goes to the others' best settings,
+// findWinners searches for each protocol. The last of each budget goes to the others' best settings,
 // so that one search's luck does not pass for a better protocol.
-func exploreAll(ctx context.Context, s *scenario.Scenario, tuning *scenario.Tuning, point int, options Options) (searches []*search, err error) {
+func findWinners(ctx context.Context, s *scenario.Scenario, tuning *scenario.Tuning, point int, options Options) (searches []*search, err error) {
 	var bests []map[string]float64
 	for _, c := range s.Contestants {
 		own := *tuning
@@ -88,16 +88,26 @@ func exploreAll(ctx context.Context, s *scenario.Scenario, tuning *scenario.Tuni
 		if err := se.explore(ctx); err != nil {
 			return nil, err
 		}
-		best := map[string]float64{}
-		for i, place := range se.best().places {
-			best[own.Dimensions[i].Key] = place
-		}
-		searches, bests = append(searches, se), append(bests, best)
+		searches, bests = append(searches, se), append(bests, se.byKey(se.best().places))
 	}
 	for _, se := range searches {
+		var borrowed [][]float64
+		for _, best := range bests {
+			borrowed = append(borrowed, se.adopt(se.best().places, best))
+		}
 		se.Budget = tuning.Budget
-		if err := se.borrow(ctx, bests); err != nil {
+		if _, err := se.evaluate(ctx, borrowed); err != nil {
 			return nil, err
+		}
+		if err := se.chooseWinner(ctx); err != nil {
+			return nil, err
+		}
+	}
+	for _, se := range searches {
+		for _, rival := range searches {
+			if err := se.challenge(ctx, rival); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return searches, nil
