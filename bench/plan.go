@@ -78,10 +78,11 @@ func (p *Plan) add(s *scenario.Scenario, pairs *int) error {
 			return &scenario.Error{Place: scenario.Place{File: s.Source}, Key: "trials", Problem: fmt.Sprintf(
 				"the sweep needs about %d trials, and the limit is 1,000,000 in one run; lower trials, sweep less, or use --shard", total)}
 		}
-		// Protocols take turns, so that a live machine's moods hit them alike.
+		// Protocols take turns, also at going first, so that a live machine's moods hit them alike.
 		for number := 1; number <= trials; number, *pairs = number+1, *pairs+1 {
-			for protocol, setting := range settings {
-				if number <= setting.Trials && (p.options.Shard == nil || *pairs%p.shards() == p.options.Shard.Index-1) {
+			for turn := range settings {
+				protocol := (turn + number - 1) % len(settings)
+				if setting := settings[protocol]; number <= setting.Trials && (p.options.Shard == nil || *pairs%p.shards() == p.options.Shard.Index-1) {
 					p.jobs = append(p.jobs, job{len(p.Results.Scenarios), results.Key{Point: point, Protocol: protocol, Number: number}, setting})
 					record.Planned++
 				}

@@ -24,7 +24,7 @@ type outlet struct {
 
 	mu sync.Mutex
 	// backlog is what the socket has refused so far. While draining, a goroutine is writing it.
-	backlog  []byte
+	backlog  backlog
 	draining bool
 }
 
@@ -63,7 +63,7 @@ func (o *outlet) finish() {
 func (o *outlet) congested() bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return len(o.backlog) > maxBacklog
+	return o.backlog.bytes > maxBacklog
 }
 
 // flush keeps the frames of an outlet that is not yet attached.
@@ -83,20 +83,20 @@ func (o *outlet) flush() {
 		o.draining = true
 		go o.drain()
 	}
-	o.backlog = append(dense.Reserve(o.backlog, len(data)), data...)
+	o.backlog.push(data)
 }
 
 func (o *outlet) drain() {
-	var data []byte
+	var chunk []byte
 	for {
 		o.mu.Lock()
-		data, o.backlog = o.backlog, data[:0]
-		o.draining = len(data) > 0
+		chunk = o.backlog.next(chunk)
+		o.draining = chunk != nil
 		o.mu.Unlock()
-		if len(data) == 0 {
+		if chunk == nil {
 			return
 		}
-		if _, err := o.conn.Write(data); err != nil {
+		if _, err := o.conn.Write(chunk); err != nil {
 			_ = o.conn.Close() // its reader notices
 		}
 	}

@@ -107,7 +107,14 @@ func (r *run) outcome() trial.Outcome {
 
 func (r *run) Request(now time.Duration, to replog.ID, region int, c kv.Command) {
 	l := r.members[to-1].life
-	if l == nil || l.conn == nil || len(l.filling) == 0 && l.congested() {
+	if l == nil || l.conn == nil {
+		return
+	}
+	// A burst of large values goes out in parts, or one turn would buffer it all.
+	if len(l.filling) >= chunkSize {
+		l.flush()
+	}
+	if len(l.filling) == 0 && l.congested() {
 		return
 	}
 	if delay, arrives := r.links.ToNode(region, r.Seats[to-1]); arrives {
