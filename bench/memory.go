@@ -21,7 +21,7 @@ var ballast = make([]byte, 48<<20)
 func MemoryLimit() int64 { return memoryLimit() }
 
 var memoryLimit = sync.OnceValue(func() int64 {
-	runtime.KeepAlive(ballast)
+	runtime.KeepAlive(ballast)        // its one use
 	limit := debug.SetMemoryLimit(-1) // a negative one only reads it
 	if machine, err := memlimit.ApplyRatio(memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem), 0.9)(); err == nil {
 		limit = min(limit, int64(machine))

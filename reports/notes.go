@@ -34,7 +34,7 @@ func (v view) given() string {
 }
 
 func (v view) notes() (notes []string) {
-	// Less time rules out no rate that anyone would tolerate.
+	// A bound from less than a minute is too loose to be worth a line.
 	if !slices.Contains(v.Focus, falseElections) {
 		notes = v.calm(time.Minute)
 	}

@@ -18,8 +18,8 @@ const (
 	maxFinalists = 6
 )
 
-// confirm runs the default, and the winner at other loads, on fresh seeds. It adds the trials of the default to
-// record as protocol slot, and those of the winner as the next.
+// confirm runs the default, and the winner at other loads, on fresh seeds. It adds the trials of
+// the default to record as protocol slot, and those of the winner as the next.
 func (s *search) confirm(ctx context.Context, record *results.Scenario, slot int) (found results.Search, winner scenario.Entrant, err error) {
 	found = s.describe(record)
 	standing, err := s.try(ctx, s.entrant(nil))

@@ -1,7 +1,8 @@
 // Package tune searches a scenario's settings for the best that meets its limits.
 //
 // Every protocol gets the same budget, the same first settings and the same trial seeds, and tries
-// the others' best settings. A search flatters its winner, so the winner runs again on fresh seeds, and only those figures count.
+// the others' best settings. A search flatters its winner, so the winner runs again on fresh seeds,
+// and only those figures count.
 package tune
 
 import (
