@@ -96,10 +96,7 @@ func (p *Plan) add(s *scenario.Scenario, pairs *int) error {
 
 func (p *Plan) resolve(s *scenario.Scenario, point int) (settings []*scenario.Setting, trials int, err error) {
 	for _, c := range s.Contestants {
-		setting, err := s.Resolve(point, c)
-		if err == nil {
-			err = p.options.Check(setting)
-		}
+		setting, err := p.options.Resolve(s, point, c)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -115,13 +112,19 @@ func (p *Plan) shards() int {
 	return p.options.Shard.Count
 }
 
-// Check refuses a setting that cannot run here.
-func (o Options) Check(setting *scenario.Setting) error {
-	_, err := o.need(setting)
-	if err == nil && o.Live != nil {
-		return o.Live.Check(setting.Spec(1))
+// Resolve is Scenario.Resolve, and also refuses a setting that cannot run here.
+func (o Options) Resolve(s *scenario.Scenario, point int, c scenario.Contestant) (*scenario.Setting, error) {
+	setting, err := s.Resolve(point, c)
+	if err == nil {
+		_, err = o.need(setting)
 	}
-	return err
+	if err == nil && o.Live != nil {
+		err = o.Live.Check(setting.Spec(1))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return setting, nil
 }
 
 func (o Options) mode() results.Mode {

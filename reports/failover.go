@@ -51,7 +51,7 @@ func (v view) failoverFigure() *figure.Figure {
 
 // cumulative returns the steps of the trials that recovered, and the places of the others.
 func cumulative(trials []results.Trial, name string) (done, stuck []figure.Point) {
-	trials = slices.DeleteFunc(slices.Clone(trials), func(t results.Trial) bool { return !t.Has(name) })
+	trials = having(trials, name)
 	slices.SortFunc(trials, func(a, b results.Trial) int { return cmp.Compare(a.Metrics[name], b.Metrics[name]) })
 	recovered := slices.DeleteFunc(slices.Clone(trials), func(t results.Trial) bool { return !t.Recovered })
 	const mostSteps = 400

@@ -89,7 +89,7 @@ func (v view) commands() []command {
 	}
 	commands := []command{{"Reproduce it", v.Command("run")}}
 	name := v.Focus[0]
-	trials := slices.DeleteFunc(slices.Clone(v.Trials), func(t results.Trial) bool { return !t.Has(name) })
+	trials := having(v.Trials, name)
 	if len(trials) == 0 || v.Tuned {
 		return commands
 	}

@@ -118,7 +118,7 @@ func (v view) failoverTable() *table {
 		return nil
 	}
 	title, elected := "Failover; the first five add up to the downtime", *v.Scenario
-	elected.Trials = slices.DeleteFunc(slices.Clone(v.Trials), func(t results.Trial) bool { return !t.Has(trial.Phases[0]) })
+	elected.Trials = having(v.Trials, trial.Phases[0])
 	if len(elected.Trials) < len(v.Trials) {
 		title = fmt.Sprintf("Failover, in the %d of %d trials that had one; the first five add up to the downtime", len(elected.Trials), len(v.Trials))
 	}

@@ -92,6 +92,11 @@ func (v view) each(visit func(point, protocol int, trials []results.Trial)) {
 	}
 }
 
+// having returns a copy of the trials that have a figure for the column.
+func having(trials []results.Trial, column string) []results.Trial {
+	return slices.DeleteFunc(slices.Clone(trials), func(t results.Trial) bool { return !t.Has(column) })
+}
+
 func unrecovered(trials []results.Trial) (count int) {
 	for _, t := range trials {
 		if !t.Recovered && !t.Failed() {

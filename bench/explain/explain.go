@@ -27,10 +27,7 @@ type Options struct {
 // Violated says that a run failed the check; its trace ends with the reason.
 func Trial(ctx context.Context, s *scenario.Scenario, options Options) (traces []trace.Trace, violated bool, err error) {
 	for _, c := range s.Contestants {
-		setting, err := s.Resolve(0, c)
-		if err == nil {
-			err = bench.Options{}.Check(setting)
-		}
+		setting, err := bench.Options{}.Resolve(s, 0, c)
 		if err != nil {
 			return nil, false, err
 		}

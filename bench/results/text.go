@@ -42,6 +42,14 @@ func Shell(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
+// WithSets appends a --set flag to a command's words for each KEY=VALUE.
+func WithSets(words, sets []string) []string {
+	for _, set := range sets {
+		words = append(words, "--set", set)
+	}
+	return words
+}
+
 // Command returns the command that applies verb to the scenario, with further settings.
 // It is empty for results that came from no scenario.
 func (s *Scenario) Command(verb string, sets ...string) string {
@@ -55,9 +63,7 @@ func (s *Scenario) Command(verb string, sets ...string) string {
 	if strings.HasPrefix(s.Source, "-") {
 		words[2] = "./" + s.Source
 	}
-	for _, set := range slices.Concat(s.Sets, sets) {
-		words = append(words, "--set", set)
-	}
+	words = WithSets(words, slices.Concat(s.Sets, sets))
 	if s.Mode == Live && verb != "explain" {
 		words = append(words, "--live")
 	}

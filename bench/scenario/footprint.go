@@ -23,7 +23,7 @@ type footprint struct {
 const keyBytes, entryBytes, clientBytes = 16, 200, 400
 
 // requests returns the most that a trial can have.
-func (r *resolver) requests() float64 {
+func (r *resolver) requests(firings []netem.Firing) float64 {
 	w := &r.Workload
 	rate := w.Rate
 	switch {
@@ -32,13 +32,11 @@ func (r *resolver) requests() float64 {
 	case w.Clients > 0:
 		// No real request takes less, whatever the model's prices.
 		const quickest = 100 * time.Microsecond
-		clientTrip, commit := r.unloaded()
-		rate = float64(w.Clients) / max(quickest, clientTrip+commit).Seconds()
+		rate = float64(w.Clients) / max(quickest, r.clientTrip+r.commit).Seconds()
 	case w.RampTo != nil:
 		rate = max(rate, *w.RampTo)
 	}
 	total := rate * r.End().Seconds()
-	firings, _, _ := r.Schedule() // checkLimits reports its error
 	for _, f := range firings {
 		if raised := r.Faults[f.Fault].Rate; raised != nil {
 			// A raised rate counts to the run's end, until its own end takes the rest back.
@@ -55,8 +53,7 @@ func (r *resolver) requests() float64 {
 // capacity returns the most bytes a second that can reach a log, given the size of a command and
 // of a full entry.
 func (r *resolver) capacity(command, entry float64) float64 {
-	_, commit := r.unloaded()
-	capacity := min(command/r.machine.CPU.Request.Seconds(), entry*float64(r.Node.Batch.Window)/commit.Seconds()) // infinite where free
+	capacity := min(command/r.machine.CPU.Request.Seconds(), entry*float64(r.Node.Batch.Window)/r.commit.Seconds()) // infinite where free
 	if link := float64(r.machine.Rate); link > 0 {
 		capacity = min(capacity, link/float64(r.Nodes-1))
 	}
@@ -77,9 +74,9 @@ func (r *resolver) meanValue() (bytes float64) {
 	return bytes
 }
 
-func (r *resolver) estimate() (f footprint) {
+func (r *resolver) estimate(requests float64) (f footprint) {
 	w, n, nodes := &r.Workload, &r.Node, float64(r.Nodes)
-	requests, value := r.requests(), r.meanValue()
+	value := r.meanValue()
 	command := kv.HeaderSize + value*(1-w.Mix[workload.Read]-w.Mix[workload.Scan])
 	entry := min(float64(n.Batch.Size)*command, max(command, float64(n.Batch.Bytes)))
 	written := min(requests*command, r.capacity(command, entry)*r.End().Seconds())
@@ -101,8 +98,7 @@ func (r *resolver) estimate() (f footprint) {
 	clients := min(requests, float64(cmp.Or(w.Clients, w.Pool)))
 	open := min(clients*command, float64(n.Batch.Window)*entry)
 	// Batches fill only as far as the window makes commands wait.
-	_, commit := r.unloaded()
-	batch := min(entry, max(command, written/r.End().Seconds()*(commit.Seconds()/float64(n.Batch.Window)+n.Batch.Linger.Seconds())))
+	batch := min(entry, max(command, written/r.End().Seconds()*(r.commit.Seconds()/float64(n.Batch.Window)+n.Batch.Linger.Seconds())))
 	log := min(written, between+bytesOf(n.Snapshot.Keep)+open) * (1 + entryBytes/batch)
 	if r.Restarts() {
 		log *= 2 // the simulated disk has a copy

@@ -15,16 +15,18 @@ const (
 )
 
 func (r *resolver) checkLimits() error {
-	if w := &r.Workload; w.Clients == 0 && r.requests() > maxEvents {
-		return r.stated.blame("workload.rate", "duration").errorf("a trial would have %.2g requests, and the limit is 10^10; lower the rate or the duration", r.requests())
+	firings, _, scheduleErr := r.Schedule()
+	requests := r.requests(firings)
+	if r.Workload.Clients == 0 && requests > maxEvents {
+		return r.stated.blame("workload.rate", "duration").errorf("a trial would have %.2g requests, and the limit is 10^10; lower the rate or the duration", requests)
 	}
 	if beats := float64(r.End()/r.Node.Replica.Election.Heartbeat) * float64(r.Nodes); beats > maxEvents/10 {
 		return r.stated.blame("election.heartbeat", "election.timeout", "duration").errorf("a trial would have %.2g heartbeats, and the limit is 10^9; raise the heartbeat or lower the duration", beats)
 	}
-	if _, _, err := r.Schedule(); err != nil {
-		return r.stated.blame("faults").errorf("%v", err)
+	if scheduleErr != nil {
+		return r.stated.blame("faults").errorf("%v", scheduleErr)
 	}
-	if r.footprint = r.estimate(); r.footprint.snapshot > maxSnapshot {
+	if r.footprint = r.estimate(requests); r.footprint.snapshot > maxSnapshot {
 		return blameData(r.stated).errorf("a node's snapshot would have %s, and the limit is 2 GiB; %s", humanize.IBytes(uint64(r.footprint.snapshot)), lessData)
 	}
 	return nil

@@ -54,9 +54,11 @@ type resolver struct {
 	// preset is the hardware's document, and stated is the user's.
 	preset, stated document
 	// changes has what each Set fault does, by its index among the faults.
-	changes   map[int]change
-	recorded  recording
-	footprint footprint
+	changes  map[int]change
+	recorded recording
+	// clientTrip and commit are the typical times of a request's parts, in an idle cluster.
+	clientTrip, commit time.Duration
+	footprint          footprint
 }
 
 func (r *resolver) applyKeys() (err error) {
@@ -113,19 +115,14 @@ func (r *resolver) readTrace() (err error) {
 	return nil
 }
 
-// unloaded returns the typical times of a request's trip and of its commit, in an idle cluster.
-func (r *resolver) unloaded() (clientTrip, commit time.Duration) {
+func (r *resolver) deriveDefaults() error {
 	hardware := r.Hardware(nil)
 	peerTrip, clientTrip := hardware.RoundTrips()
-	return clientTrip, peerTrip + r.machine.Disk.Sync.Typical()
-}
-
-func (r *resolver) deriveDefaults() error {
-	clientTrip, commit := r.unloaded()
+	r.clientTrip, r.commit = clientTrip, peerTrip+r.machine.Disk.Sync.Typical()
 	n, timing, limits := &r.Node, &r.Node.Replica.Election, &r.Node.Replica.Limits
 
-	r.Workload.Timeout = cmp.Or(r.Workload.Timeout, max(100*time.Millisecond, 4*(clientTrip+commit+n.Batch.Linger)))
-	timing.Timeout = cmp.Or(timing.Timeout, max(150*time.Millisecond, 5*commit))
+	r.Workload.Timeout = cmp.Or(r.Workload.Timeout, max(100*time.Millisecond, 4*(r.clientTrip+r.commit+n.Batch.Linger)))
+	timing.Timeout = cmp.Or(timing.Timeout, max(150*time.Millisecond, 5*r.commit))
 	timing.Heartbeat = cmp.Or(timing.Heartbeat, timing.Timeout/10)
 	if !r.stated.has("election.spread") {
 		timing.Spread = timing.Timeout

@@ -60,14 +60,7 @@ func (s *search) resolve(e scenario.Entrant) (*scenario.Setting, error) {
 	if err != nil {
 		return nil, err
 	}
-	setting, err := fixed.Resolve(0, fixed.Contestants[0])
-	if err == nil {
-		err = s.options.Check(setting)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return setting, nil
+	return s.options.Resolve(fixed, 0, fixed.Contestants[0])
 }
 
 // descents take turns: from long steps that hardly mind the limits to short ones that do.

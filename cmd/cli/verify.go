@@ -74,10 +74,7 @@ func (c verifyCommand) Run(s *session) (err error) {
 		s.print("Shrunk to %s. Replay: %s", english.Plural(f.Faults, "fault", ""), results.Shell("quorumlab", "run", filepath.Join(folder.Dir, name)))
 		s.print("See its messages: %s", results.Shell("quorumlab", "explain", filepath.Join(folder.Dir, name)))
 		again := []string{"quorumlab", "verify", "--protocol", p.Name, "--seed", fmt.Sprint(f.Seed), "--seeds", "1"}
-		for _, set := range c.Set {
-			again = append(again, "--set", set)
-		}
-		s.print("Check a fix: %s", results.Shell(again...))
+		s.print("Check a fix: %s", results.Shell(results.WithSets(again, c.Set)...))
 	}
 	if folder != nil {
 		return failf("verification failed")

@@ -82,6 +82,9 @@ func (s *Store) Read(c Command) (result Result, value []byte) {
 	count, size := uint32(1), 0
 	if c.Op == Scan {
 		count = c.Size
+	} else if s.contents != nil && int(c.Key) < len(s.records) {
+		result.Seen = s.records[c.Key].stamp
+		return result, s.contents.values[c.Key] // one value needs no copy
 	}
 	for key := c.Key; key < c.Key+count; key++ {
 		var r record

@@ -1,7 +1,6 @@
 package live
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -144,9 +143,9 @@ func (r *replica) open(o *opening) (err error) {
 	return nil
 }
 
-func (r *replica) finishTurn(now time.Duration) (next time.Duration) {
+func (r *replica) finishTurn(now time.Duration) time.Duration {
 	r.turnAt = now
-	next = cmp.Or(r.flush(now), replog.Never)
+	next := r.flush(now)
 	// Replies go first: a client waits for them, and nobody for the news of a commit.
 	r.run.flush()
 	for _, outlets := range [][]*outlet{r.peers, r.bulk} {
@@ -159,11 +158,11 @@ func (r *replica) finishTurn(now time.Duration) (next time.Duration) {
 	return next
 }
 
-// flush returns when the node needs its next turn, or zero if it has stopped.
+// flush returns when the node needs its next turn.
 func (r *replica) flush(now time.Duration) (next time.Duration) {
 	defer r.haltOnPanic()
-	if r.node == nil {
-		return 0
+	if next = replog.Never; r.node == nil { // a panic returns this too
+		return next
 	}
 	deadline, err := r.node.Flush(r.local(now))
 	if now >= r.nextReport {

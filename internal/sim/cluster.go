@@ -19,7 +19,7 @@ func (w *world) Start(now time.Duration, id replog.ID, seat int, cfg node.Config
 		w.hosts[id-1] = &host{
 			w: w, id: id, seat: seat, port: netem.NewPort(&w.hardware, seat, w.spec.Seed),
 			pace: w.spec.Pace(id),
-			disk: disk{random: seeds.Stream(w.spec.Seed, "disk", id), keeps: w.keepsRecords},
+			disk: disk{random: seeds.Stream(w.spec.Seed, "disk", id), keeps: w.spec.Restarts()},
 		}
 	}
 	h := w.hosts[id-1]

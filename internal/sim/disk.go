@@ -13,7 +13,8 @@ import (
 // disk runs one sync at a time, which covers all that was written before it began.
 type disk struct {
 	random *rand.Rand
-	keeps  bool
+	// keeps is false where no node ever restarts, and so nothing reads a disk.
+	keeps bool
 	// records[:durable] survive a crash, and records[:covered] will once the sync is done.
 	records          []record
 	durable, covered int

@@ -29,8 +29,6 @@ type world struct {
 	// hosts is indexed by ID-1.
 	hosts   []*host
 	buffers buffers
-	// keepsRecords is false where no node ever restarts, and so nothing reads a disk.
-	keepsRecords bool
 
 	replies timeq.Queue[reply]
 	clients netem.ClientLinks
@@ -54,7 +52,6 @@ func Run(ctx context.Context, spec *trial.Spec, tracer *trace.Recorder) (outcome
 	w := &world{spec: spec, tracer: tracer, random: seeds.Stream(spec.Seed, "crashes")}
 	w.clients = netem.NewClientLinks(&w.hardware, spec.Seed)
 	w.progress = newProgress(&spec.Workload)
-	w.keepsRecords = spec.Restarts()
 	if w.director, err = trial.NewDirector(spec, w, w); err != nil {
 		return outcome, err
 	}
